@@ -18,6 +18,7 @@ import numpy as np
 from pgmlearn.errors import PgmError, did_you_mean
 from pgmlearn.model.dag import repeated
 from pgmlearn.model.network import ROW_SUM_TOLERANCE, Table
+from pgmlearn.wording import counted
 
 Sex = Literal["male", "female", "unknown"]
 
@@ -288,7 +289,7 @@ class Pedigree:
 
     def __repr__(self) -> str:
         people = sum(len(family.people) for family in self.families)
-        families = "1 family" if len(self.families) == 1 else f"{len(self.families)} families"
+        families = counted(len(self.families), "family", "families")
         loci = " - ".join(self.locus_names)
         return f"<Pedigree {self.name!r}: {families}, {people} people, {loci}>"
 

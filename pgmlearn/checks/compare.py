@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pgmlearn.wording import counted
+
 TOLERANCE = 1e-6
 
 
@@ -102,7 +104,7 @@ def describe(value: Any) -> str:
         case np.ndarray():
             return f"an array of shape {value.shape}"
         case list() | tuple():
-            return f"a {type(value).__name__} of {len(value)} item{'s' * (len(value) != 1)}"
+            return f"a {type(value).__name__} of {counted(len(value), 'item')}"
         case set() | frozenset():
             return "a set"
     return f"a {type(value).__name__}"

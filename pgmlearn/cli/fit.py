@@ -24,11 +24,11 @@ from pgmlearn.cli.options import (
 )
 from pgmlearn.errors import PgmError, TooLargeError
 from pgmlearn.formats import Reading, read_table
-from pgmlearn.formats.labels import counted, listed
 from pgmlearn.formats.networks.arcs import ARROW, Parents, parse_arcs
 from pgmlearn.formats.networks.draft import add_table_size
 from pgmlearn.formats.networks.files import read_model
 from pgmlearn.formats.networks.gaussian import holds_gaussian
+from pgmlearn.wording import counted, listed
 
 DEFAULT_ESS = 10.0
 METHODS = {

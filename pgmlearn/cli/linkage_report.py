@@ -9,6 +9,7 @@ from pgmlearn.learn import linkage
 from pgmlearn.learn.linkage import most_probable_haplotypes
 from pgmlearn.pedigree import Family, Haplotypes, Pedigree
 from pgmlearn.render.grid import Grid
+from pgmlearn.wording import counted
 
 OBJECTIVES = {
     "joint": "the most probable alleles and crossovers together",
@@ -77,7 +78,7 @@ def _summary(analysis: Analysis) -> Iterator[str]:
     pedigree = analysis.slide.pedigree
     people, n = sum(len(family.people) for family in pedigree.families), len(pedigree.families)
     links = [f" -{theta:g}- " for theta in pedigree.thetas]
-    yield f"{people} people in {n} {'family' if n == 1 else 'families'}"
+    yield f"{people} people in {counted(n, 'family', 'families')}"
     yield "Map: " + "".join(map(str.__add__, pedigree.locus_names, [*links, ""]))
     if impossible := [id for id, log in analysis.ln_likelihoods.items() if log == -math.inf]:
         yield (

@@ -39,8 +39,8 @@ def command(
     import numpy as np
 
     import pgmlearn as pgm
-    from pgmlearn.formats.labels import counted
     from pgmlearn.formats.tables.writing import check_writable
+    from pgmlearn.wording import counted
 
     path = network_file(network)
     check_output(output, path)

@@ -100,9 +100,9 @@ def command(
     """
     from pgmlearn import learn
     from pgmlearn.formats import read_table, write_network
-    from pgmlearn.formats.labels import counted
     from pgmlearn.model.dataset import Dataset
     from pgmlearn.model.measurements import Measurements
+    from pgmlearn.wording import counted
 
     _check_options(method)
     gaussian.check_either_path(output)

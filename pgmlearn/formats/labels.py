@@ -109,28 +109,3 @@ def is_usual_mark(text: str) -> bool:
 
 
 _FOLDED_MARKS = frozenset(map(folded, USUAL_MARKS))
-
-
-def listed(items: Iterable[object], most: int = 8) -> str:
-    """Items for a message, cut short if there are many.
-
-    >>> listed("abcde", most=3)
-    'a, b, c and 2 more'
-    """
-    words = list(map(str, items))
-    more = f" and {len(words) - most:,} more" if len(words) > most else ""
-    return ", ".join(words[:most]) + more
-
-
-def counted(count: int, noun: str) -> str:
-    """A count and its noun: "1 case", "2,000 cases"."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def plain(number: float) -> str:
-    """A number of points, to two places at most.
-
-    >>> plain(7.0), plain(2 / 3), plain(100)
-    ('7', '0.67', '100')
-    """
-    return f"{number:.2f}".rstrip("0").rstrip(".")

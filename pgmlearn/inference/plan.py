@@ -17,6 +17,7 @@ from pgmlearn.inference.ordering import best_ordering
 from pgmlearn.inference.tree import MAX_CLIQUE, MAX_STORED, TYPICAL_CASES, TYPICAL_PASSES
 from pgmlearn.model.memory import chunks, keep_freed_memory
 from pgmlearn.model.network import Table
+from pgmlearn.wording import listed
 
 # A chunk's tables hold about this many entries (32 MB), unless one case needs more.
 CHUNK_ENTRIES = 2**22
@@ -175,7 +176,7 @@ class Plan:
             names = [self._order[v] for v in sorted(worst - {circuit.cases})]
             raise TooLargeError(
                 f"Exact inference would keep {self.stored_entries:,} table entries per case; the "
-                f"limit is {MAX_STORED:,}. The largest clique is {_listed(names)}. {_REMEDY}"
+                f"limit is {MAX_STORED:,}. The largest clique is {listed(names, 30)}. {_REMEDY}"
             )
         varying = sum(n for n, x in zip(entries, circuit.scopes, strict=True) if circuit.cases in x)
         self.chunk_size = max(1, min(MAX_CHUNK, CHUNK_ENTRIES // varying))
@@ -299,10 +300,5 @@ def check_clique(clique: Sequence[Hashable], entries: int) -> None:
     if entries > MAX_CLIQUE:
         raise TooLargeError(
             f"Exact inference needs a table of {entries:,} entries, over the clique "
-            f"{_listed(clique)}; the limit is {MAX_CLIQUE:,}. {_REMEDY}"
+            f"{listed(clique, 30)}; the limit is {MAX_CLIQUE:,}. {_REMEDY}"
         )
-
-
-def _listed(names: Sequence[Hashable], most: int = 30) -> str:
-    more = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(map(str, names[:most])) + more

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from pgmlearn.errors import PgmError
 from pgmlearn.model.dag import Domain, States
 from pgmlearn.model.memory import keep_freed_memory
+from pgmlearn.wording import counted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -132,7 +133,7 @@ class Dataset(Domain):
         )
 
     def __repr__(self) -> str:
-        size = f"{len(self):,} case{'s' * (len(self) != 1)}, {len(self.variables)} variables"
+        size = f"{counted(len(self), 'case')}, {len(self.variables)} variables"
         return f"<Dataset: {size}, {self.n_missing:,} missing cells>"
 
     def _checked_codes(self, codes: NDArray[Any]) -> Codes:

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from pgmlearn.errors import PgmError
 from pgmlearn.model.dag import Domain, repeated
 from pgmlearn.model.network import Table
+from pgmlearn.wording import counted
 
 # What a graph lists as the states of a numeric variable.
 REAL = ("any number",)
@@ -62,7 +63,7 @@ class Measurements(Domain):
         return Measurements(self.variables, self._values[np.atleast_1d(np.arange(len(self))[rows])])  # type: ignore[index]
 
     def __repr__(self) -> str:
-        cases = f"{len(self):,} case{'s' * (len(self) != 1)}"
+        cases = counted(len(self), "case")
         return f"<Measurements: {cases}, {len(self.variables)} variables>"
 
 

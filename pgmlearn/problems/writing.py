@@ -11,10 +11,10 @@ from string import ascii_uppercase as LETTERS
 from typing import Any, NamedTuple
 
 from pgmlearn.errors import PgmError
-from pgmlearn.formats.labels import counted
 from pgmlearn.formats.text import read_text
 from pgmlearn.problems.draw import Draw, Redraw
 from pgmlearn.problems.versions import Key, Mistake, Statement, Version
+from pgmlearn.wording import counted
 
 FILES = "problems*.py"
 PRACTICE = 5  # versions of a numeric problem that a kit holds with their solutions

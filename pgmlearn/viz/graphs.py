@@ -6,7 +6,6 @@ from itertools import pairwise
 from typing import Any
 
 from pgmlearn.errors import PgmError, did_you_mean
-from pgmlearn.formats.labels import counted
 from pgmlearn.model.dag import DAG
 from pgmlearn.model.markov import MarkovNetwork
 from pgmlearn.model.network import BayesianNetwork
@@ -25,6 +24,7 @@ from pgmlearn.viz.drawing import (
     middle,
 )
 from pgmlearn.viz.style import COLORS
+from pgmlearn.wording import counted
 
 Graph = Any  # a model, a CPDAG or (parent, child) pairs
 

@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pgmlearn.errors import PgmError
-from pgmlearn.formats.labels import counted
 from pgmlearn.model.dag import DAG
 from pgmlearn.model.dataset import Dataset
 from pgmlearn.model.network import BayesianNetwork
 from pgmlearn.render.grid import Cell, Grid
 from pgmlearn.render.view import View
+from pgmlearn.wording import counted
 
 MAX_ROWS = 100
 MAX_COLUMNS = 60

@@ -11,7 +11,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from pgmlearn.workbook.kernel import cell_digest, listed
+from pgmlearn.wording import as_code
+from pgmlearn.workbook.kernel import cell_digest
 
 Notebook = dict[str, Any]
 Cell = dict[str, Any]
@@ -89,7 +90,8 @@ def with_notice(merged: Notebook, mine: Notebook, kept_as: str) -> Notebook:
         f"Your file from before is kept as [{kept_as}]({kept_as})."
     )
     if reworded := [name for name in answers if name in was and was[name] != now.get(name)]:
-        text += f" The starting code of {listed(reworded)} has changed, so read its exercise again."
+        names = as_code(reworded)
+        text += f" The starting code of {names} has changed, so read its exercise again."
     notice = {"cell_type": "markdown", "id": NOTICE, "metadata": {}, "source": text}
     return merged | {"cells": [notice, *merged["cells"]]}
 

@@ -76,12 +76,6 @@ def cell_digest(source: str) -> str:
     return hashlib.sha256(source.strip().encode(errors="replace")).hexdigest()[:10]
 
 
-def listed(names: Iterable[str]) -> str:
-    """Names in a sentence: "`a`, `b` and `c`"."""
-    *others, last = [f"`{name}`" for name in names]
-    return f"{', '.join(others)} and {last}" if others else last
-
-
 def as_name(words: str) -> str:
     """The name that someone means by "More parents" or "more-parents"."""
     return "_".join(words.casefold().replace("-", " ").split())

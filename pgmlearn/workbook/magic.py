@@ -9,7 +9,8 @@ from pgmlearn.checks.checking import examine, is_borrowed
 from pgmlearn.checks.names import globals_read
 from pgmlearn.checks.verdict import Status
 from pgmlearn.render.card import BLUE, ORANGE, Card
-from pgmlearn.workbook.kernel import find_exercise, listed, show, working
+from pgmlearn.wording import as_code
+from pgmlearn.workbook.kernel import find_exercise, show, working
 from pgmlearn.workbook.returning import not_run, skipped_for, skipped_name
 
 _CAN_RUN = (Status.PASSED, Status.MISTAKE, Status.WRONG, Status.OFF_LIMITS)
@@ -40,12 +41,12 @@ def _run_if_ready(shell: Any, names: list[str], cell: str) -> Any:
         causes = [x for x in own if statuses[x] not in (Status.PASSED, Status.BLOCKED)]
         return _wait_for(causes or [x for x in own if statuses[x] is Status.BLOCKED])
     if failing := [name for name, status in statuses.items() if status is not Status.PASSED]:
-        heading = f"! What follows may be wrong: the check fails for {listed(failing)}"
+        heading = f"! What follows may be wrong: the check fails for {as_code(failing)}"
         show(Card(heading, colour=ORANGE))
     if borrowed:
-        show(Card(f"◇ Using the teaching solution of {listed(borrowed)}", colour=BLUE))
+        show(Card(f"◇ Using the teaching solution of {as_code(borrowed)}", colour=BLUE))
     try:
-        with working(f"Running your {listed(own)}." if own else "Running."):
+        with working(f"Running your {as_code(own)}." if own else "Running."):
             return _run(shell, cell)
     except Exception as error:
         if name := skipped_name(error):
@@ -65,7 +66,7 @@ def _with_those_called(names: list[str], namespace: dict[str, Any]) -> list[str]
 
 def _wait_for(names: list[str]) -> None:
     advice = "It runs your own code. Come back to it when the check passes."
-    show(Card(f"○ This cell needs {listed(names)}", [advice]))
+    show(Card(f"○ This cell needs {as_code(names)}", [advice]))
 
 
 def _run(shell: Any, cell: str) -> Any:

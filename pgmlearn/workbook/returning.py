@@ -9,7 +9,8 @@ from pgmlearn.checks.checking import is_borrowed
 from pgmlearn.checks.exercise import chapter_files, load_chapter
 from pgmlearn.checks.names import globals_read
 from pgmlearn.render.card import Card, run_to_here
-from pgmlearn.workbook.kernel import CheckFailed, find_exercise, listed, opened, show, validating
+from pgmlearn.wording import as_code
+from pgmlearn.workbook.kernel import CheckFailed, find_exercise, opened, show, validating
 
 
 def not_run(names: Iterable[str]) -> Card:
@@ -18,7 +19,7 @@ def not_run(names: Iterable[str]) -> Card:
         heading = "○ The cells above have to run first"
         why = "Coming back? Your work is still here, but Python forgets it when the kernel stops."
     else:
-        heading = f"○ This cell needs {listed(names)} from an earlier cell"
+        heading = f"○ This cell needs {as_code(names)} from an earlier cell"
         why = "That cell has not run since the kernel started, or did not get to its end."
     by_menu = "Or choose Run ▸ Run All Above Selected Cell, and then run this one."
     return Card(heading, [why, run_to_here(), by_menu])

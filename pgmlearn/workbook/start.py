@@ -11,9 +11,9 @@ import click
 
 from pgmlearn.errors import PgmError
 from pgmlearn.files import copy_files, file_digest, files_in, read_ledger, write_text
-from pgmlearn.formats.labels import counted
 from pgmlearn.formats.text import read_text
 from pgmlearn.locations import NOTEBOOKS
+from pgmlearn.wording import counted
 from pgmlearn.workbook import editions
 from pgmlearn.workbook.whereabouts import LEDGER, course_workbook
 

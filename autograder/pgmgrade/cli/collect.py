@@ -67,7 +67,7 @@ def command(
 
 
 def _lines(chapter: str, result: Collected) -> Iterator[str]:
-    from pgmlearn.formats.labels import listed
+    from pgmlearn.wording import listed
 
     origin = f", from {' and '.join(sorted(result.systems))}" if result.systems else ""
     yield (

@@ -24,7 +24,7 @@ def command(
     from pgmgrade.grading.records import GradeStatus
     from pgmgrade.output.feedback import published_grades
     from pgmgrade.output.summary import summary
-    from pgmlearn.formats.labels import counted
+    from pgmlearn.wording import counted
 
     course = Course.find()
     names = chapters_to_grade(course, chapters)

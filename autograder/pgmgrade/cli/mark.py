@@ -46,7 +46,7 @@ def _share_out(course: Course, chapters: list[str], markers: list[str]) -> None:
     from pgmgrade.grading.final import TO_GRADE, grades
     from pgmgrade.marking.questions import questions
     from pgmgrade.marking.sharing import share_out
-    from pgmlearn.formats.labels import counted
+    from pgmlearn.wording import counted
 
     to_mark = 0
     for name in chapters:
@@ -74,7 +74,7 @@ def _take_in(course: Course, files: list[Path]) -> None:
     from pgmgrade.marking.taking import take_in
     from pgmgrade.output.feedback import published_grades
     from pgmgrade.output.summary import summary
-    from pgmlearn.formats.labels import counted
+    from pgmlearn.wording import counted
 
     receipts = take_in(course, files)
     for receipt in receipts:

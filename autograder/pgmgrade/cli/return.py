@@ -16,7 +16,7 @@ def command(chapter: str, by_mail: bool) -> None:
     """
     from pgmgrade.course.folder import Course
     from pgmgrade.output.returning import pack_feedback
-    from pgmlearn.formats.labels import counted
+    from pgmlearn.wording import counted
 
     course = Course.find()
     name = course.resolve(chapter)

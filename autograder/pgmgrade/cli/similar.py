@@ -16,7 +16,7 @@ def command(chapter: str, as_json: bool) -> None:
     """
     from pgmgrade.course.folder import Course
     from pgmgrade.similar.page import compare, write_page
-    from pgmlearn.formats.labels import counted
+    from pgmlearn.wording import counted
 
     course = Course.find()
     found = compare(course, course.resolve(chapter))

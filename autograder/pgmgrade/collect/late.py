@@ -18,8 +18,8 @@ from pgmgrade.lms.exchange import TIMESTAMP, read_timestamp
 from pgmgrade.lms.naming import Timing
 from pgmgrade.lms.people import squashed
 from pgmlearn.errors import PgmError
-from pgmlearn.formats.labels import counted
 from pgmlearn.formats.tables.records import Records
+from pgmlearn.wording import counted
 
 EXTENSIONS = "extensions.csv"
 TIMING = "timing.json"  # beside a submitted notebook, for all that a timestamp cannot say

@@ -8,8 +8,8 @@ from pgmgrade.course.register import HANDLES, Student
 from pgmgrade.judge.result import Result
 from pgmgrade.lms.people import comparable
 from pgmlearn.checks.verdict import Status
-from pgmlearn.formats.labels import listed
 from pgmlearn.problems.cells import VERSIONS, as_id, number_for
+from pgmlearn.wording import listed
 
 BY_CHANCE = 0.1  # the most classmates that wrong answers may be expected to fit by accident
 

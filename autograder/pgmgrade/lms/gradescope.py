@@ -10,7 +10,7 @@ from pgmgrade.lms.dates import moment_if_any
 from pgmgrade.lms.naming import Claim, Download, Naming
 from pgmgrade.lms.people import Identity
 from pgmlearn.errors import PgmError
-from pgmlearn.formats.labels import listed
+from pgmlearn.wording import listed
 
 METADATA = "submission_metadata.yml"
 _ALL_TEXT = getattr(yaml, "CBaseLoader", yaml.BaseLoader)  # an id such as 0123 is no number

@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 
 from pgmgrade.lms.people import Identity, Key, comparable, squashed, words
 from pgmlearn.errors import PgmError
-from pgmlearn.formats.labels import number, plain
+from pgmlearn.formats.labels import number
 from pgmlearn.formats.tables.records import Records
+from pgmlearn.wording import plain
 
 _TITLES = {
     "id": "id identifier",

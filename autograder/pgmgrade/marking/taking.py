@@ -16,8 +16,8 @@ from pgmgrade.grading.records import read_record
 from pgmgrade.marking.ledger import Entry, Held, Ticket, folder, read_ledger, write_ledger
 from pgmlearn.errors import PgmError
 from pgmlearn.files import digest
-from pgmlearn.formats.labels import plain
 from pgmlearn.formats.text import read_text
+from pgmlearn.wording import plain
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from pgmgrade.notebook.markup import code_css, code_html, course_html, inert_html
-from pgmlearn.formats.labels import counted, plain
 from pgmlearn.render.view import inline
+from pgmlearn.wording import counted, plain
 
 _PAGES = Environment(
     autoescape=True,

@@ -24,7 +24,7 @@ from pgmgrade.output.summary import without_score
 from pgmgrade.output.table import Columns, csv_text
 from pgmgrade.release.reveals import why_open
 from pgmlearn.files import copy_files, file_digest, replacing, write_text
-from pgmlearn.formats.labels import counted, listed
+from pgmlearn.wording import counted, listed
 
 PAGES, MERGE = "by-mail", "mail-merge.csv"
 _UPLOADS = {kind.system: kind.upload for kind in NAMINGS if kind.upload}

@@ -12,7 +12,7 @@ from pgmgrade.lms.roster import GradeColumn, Roster, listing
 from pgmgrade.lms.systems import read_roster
 from pgmgrade.output.summary import without_score
 from pgmlearn.errors import PgmError
-from pgmlearn.formats.labels import listed, plain
+from pgmlearn.wording import listed, plain
 
 
 @dataclass(frozen=True)

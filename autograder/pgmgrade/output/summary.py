@@ -6,8 +6,8 @@ from statistics import fmean
 
 from pgmgrade.grading.final import Grade
 from pgmgrade.grading.records import GradeStatus
-from pgmlearn.formats.labels import listed
 from pgmlearn.render.grid import Grid
+from pgmlearn.wording import listed
 
 
 def summary(chapter: str, found: Sequence[Grade]) -> Iterator[str]:

@@ -8,8 +8,8 @@ from pathlib import Path
 from pgmgrade.course.folder import Course
 from pgmgrade.grading.final import Grade
 from pgmlearn.files import write_text
-from pgmlearn.formats.labels import plain
 from pgmlearn.formats.tables.delimited import escape
+from pgmlearn.wording import plain
 
 Columns = Mapping[str, Callable[[Grade], object]]
 

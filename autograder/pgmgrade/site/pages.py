@@ -11,7 +11,7 @@ from pgmgrade.notebook.roles import grade_id, has_role, is_exercise, is_question
 from pgmgrade.site.running import Outputs, is_for_the_learner
 from pgmgrade.site.workbook import Workbook
 from pgmlearn.viz.explorer import WIDGET
-from pgmlearn.workbook.kernel import listed
+from pgmlearn.wording import as_code
 
 NEEDS = re.compile(r"\A%%needs(.*)\n")
 
@@ -70,7 +70,7 @@ def _demonstration(cell: NotebookNode, shown: Outputs) -> Iterator[NotebookNode]
         code.metadata.tags = ["hide-input"]
     yield code
     if cell.id not in shown and (needs := NEEDS.match(cell.source)):
-        yield _text(_note(f"To see what this shows, run it with your {listed(needs[1].split())}."))
+        yield _text(_note(f"To see what this shows, run it with your {as_code(needs[1].split())}."))
 
 
 def _can_be_printed(output: dict[str, Any]) -> bool:

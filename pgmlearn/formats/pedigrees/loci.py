@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from pgmlearn.errors import PgmError, TooLargeError
 from pgmlearn.pedigree import Disease, Locus, Marker, checked_thetas
+from pgmlearn.wording import counted
 
 MAX_ALLELES = 100
 
@@ -147,7 +148,7 @@ class _Lines:
             may_go_on = run_on and _words(self._line) == self._line.split()
             cut_short = len(words) < count and not may_go_on
             if cut_short or not all(map(_NUMBER.fullmatch, words)):
-                numbers = "1 number" if count == 1 else f"{count} numbers"
+                numbers = counted(count, "number")
                 found = " ".join(words)[:80]
                 raise PgmError(f"expected {numbers} (the {what}), but found {found!r}.")
         return [Decimal(word) for word in words]

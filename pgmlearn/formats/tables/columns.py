@@ -9,19 +9,11 @@ from difflib import get_close_matches
 import numpy as np
 
 from pgmlearn.errors import did_you_mean
-from pgmlearn.formats.labels import (
-    StateMatcher,
-    counted,
-    folded,
-    is_usual_mark,
-    listed,
-    mark_matcher,
-    number,
-    tidy,
-)
+from pgmlearn.formats.labels import StateMatcher, folded, is_usual_mark, mark_matcher, number, tidy
 from pgmlearn.formats.limits import MAX_STATES_FROM_DATA
 from pgmlearn.formats.tables.layout import CodedCells
 from pgmlearn.model.dataset import MISSING, Codes
+from pgmlearn.wording import counted, listed
 
 # More distinct values than these mark a column as something other than a discrete variable.
 MOST_NAMES, MOST_WHOLE_NUMBERS, MOST_FRACTIONS = 100, 32, 12

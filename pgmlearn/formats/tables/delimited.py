@@ -11,7 +11,7 @@ from itertools import chain, pairwise, takewhile
 import numpy as np
 
 from pgmlearn.errors import PgmError, TooLargeError
-from pgmlearn.formats.labels import number, plain
+from pgmlearn.formats.labels import number
 from pgmlearn.formats.limits import MAX_LINE_LENGTH
 from pgmlearn.formats.tables.bulk import read_in_bulk
 from pgmlearn.formats.tables.layout import (
@@ -28,6 +28,7 @@ from pgmlearn.formats.tables.layout import (
 from pgmlearn.formats.tables.r_tables import as_plain_table, separator_of_r
 from pgmlearn.formats.text import decode
 from pgmlearn.model.dataset import Dataset
+from pgmlearn.wording import plain
 
 SEPARATORS = ["\t", ";", ",", "|"]
 FORMULA = re.compile(r"'*\s*[=+\-@].", re.DOTALL)

@@ -8,18 +8,10 @@ from itertools import chain, islice, pairwise
 from typing import Any, NamedTuple
 
 from pgmlearn.errors import PgmError, TooLargeError
-from pgmlearn.formats.labels import (
-    Matcher,
-    counted,
-    folded,
-    is_usual_mark,
-    listed,
-    loose,
-    number,
-    tidy,
-)
+from pgmlearn.formats.labels import Matcher, folded, is_usual_mark, loose, number, tidy
 from pgmlearn.formats.limits import MAX_CELLS, MAX_VARIABLES
 from pgmlearn.model.dataset import Codes
+from pgmlearn.wording import counted, listed
 
 Row = tuple[int, list[str]]  # a line number and the cells that start on it
 

@@ -7,13 +7,14 @@ from itertools import chain, islice
 import numpy as np
 
 from pgmlearn.errors import PgmError
-from pgmlearn.formats.labels import counted, folded, is_usual_mark, listed
+from pgmlearn.formats.labels import folded, is_usual_mark
 from pgmlearn.formats.tables.columns import BadCell, OpenColumn
 from pgmlearn.formats.tables.layout import Block, Cases
 from pgmlearn.formats.tables.numbers import NumberColumn, readings
 from pgmlearn.model.dataset import Codes
 from pgmlearn.model.measurements import Measurements
 from pgmlearn.model.network import Table
+from pgmlearn.wording import counted, listed
 
 # The kind of a table is told from this much of it.
 SURVEY_CASES, SURVEY_CELLS = 2_000, 200_000

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 import numpy as np
 
 from pgmlearn.errors import PgmError, did_you_mean
-from pgmlearn.formats.labels import StateMatcher, counted, listed, loose, tidy
+from pgmlearn.formats.labels import StateMatcher, loose, tidy
 from pgmlearn.formats.limits import MAX_STATES_FROM_DATA
 from pgmlearn.formats.tables.columns import BadCell, Column, DeclaredColumn, OpenColumn
 from pgmlearn.formats.tables.frames import frame_cases
@@ -23,6 +23,7 @@ from pgmlearn.formats.text import FilePath
 from pgmlearn.model.dag import Domain
 from pgmlearn.model.dataset import MISSING, Codes, Dataset
 from pgmlearn.model.measurements import Measurements
+from pgmlearn.wording import counted, listed
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from pgmlearn.errors import PgmError
 from pgmlearn.files import replacing
-from pgmlearn.formats.labels import plain
 from pgmlearn.formats.tables.delimited import TextPage
 from pgmlearn.formats.tables.layout import Edits, best_named_row
 from pgmlearn.formats.tables.pages import open_page
+from pgmlearn.wording import plain
 
 
 class Records:

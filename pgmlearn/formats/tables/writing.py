@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from pgmlearn.errors import PgmError
-from pgmlearn.formats.labels import USUAL_MARKS, StateMatcher, listed
+from pgmlearn.formats.labels import USUAL_MARKS, StateMatcher
 from pgmlearn.formats.tables.delimited import format_delimited
 from pgmlearn.formats.tables.layout import check_cells
 from pgmlearn.formats.text import FilePath, format_suffix, write_lines
 from pgmlearn.model.dataset import MISSING, Dataset
+from pgmlearn.wording import listed
 
 SEPARATORS = {".csv": ",", ".txt": ",", "": ",", ".tsv": "\t", ".tab": "\t"}
 

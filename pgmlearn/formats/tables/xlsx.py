@@ -16,7 +16,6 @@ from openpyxl.utils import range_boundaries
 
 from pgmlearn.errors import PgmError, TooLargeError, did_you_mean
 from pgmlearn.files import replacing
-from pgmlearn.formats.labels import listed
 from pgmlearn.formats.limits import MAX_WORKBOOK_BYTES, MAX_WORKBOOK_CELLS, check_size
 from pgmlearn.formats.tables.layout import (
     Cases,
@@ -29,6 +28,7 @@ from pgmlearn.formats.tables.layout import (
 )
 from pgmlearn.formats.text import FilePath
 from pgmlearn.model.dataset import Dataset
+from pgmlearn.wording import listed
 
 EXCEL_ROWS, EXCEL_COLUMNS = 1_048_576, 16_384
 # openpyxl streams rows and shared strings, and holds all other elements in memory together.

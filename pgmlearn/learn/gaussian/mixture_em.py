@@ -14,7 +14,6 @@ from numpy.typing import ArrayLike
 
 from pgmlearn.arguments import Seed, check_count, check_ess, random_generator
 from pgmlearn.errors import PgmError, TooLargeError
-from pgmlearn.formats.labels import counted
 from pgmlearn.learn.driver import MAX_ITER, TOLERANCE, DeadEnd, Fit, Progress, Step, viewing
 from pgmlearn.learn.gaussian.mixture import Mixture, log_determinants, posteriors
 from pgmlearn.learn.gaussian.regression import Scatter
@@ -22,6 +21,7 @@ from pgmlearn.learn.gaussian.units import Standardised, constant_error, standard
 from pgmlearn.learn.restarts import Starts, restarted_fit
 from pgmlearn.model.measurements import Measurements, checked_values
 from pgmlearn.model.network import Table
+from pgmlearn.wording import counted
 
 MOST_ENTRIES = 10**7  # in all the covariances
 # A component has collapsed if, given the variables before it, some variable's standard deviation

@@ -11,12 +11,12 @@ from math import atanh, erfc, sqrt
 import numpy as np
 
 from pgmlearn.errors import PgmError
-from pgmlearn.formats.labels import counted, listed
 from pgmlearn.learn.gaussian.units import constant_error, standardised
 from pgmlearn.model.dag import DAG
 from pgmlearn.model.gaussian import GaussianNetwork, LinearGaussian
 from pgmlearn.model.measurements import Measurements, checked_measurements
 from pgmlearn.model.network import Table, checked_graph
+from pgmlearn.wording import counted, listed
 
 # A residual below this share of its variable's standard deviation counts as none.
 EXACT = 1e-10
