@@ -101,7 +101,7 @@ def public_chapter(stored: dict[str, Any]) -> PublicChapter:
                 PublicCase(c["note"], c["arguments"], decode(c["expected"]), c["axes"])
                 for c in e["cases"]
             ),
-            mistakes=tuple(map(_mistake, e["mistakes"])),
+            mistakes=tuple(map(known_mistake, e["mistakes"])),
             promises=tuple(
                 PublicPromise(p["text"], decode(p["holds"])) for p in e.get("promises", ())
             ),
@@ -122,7 +122,7 @@ def public_chapter(stored: dict[str, Any]) -> PublicChapter:
     )
 
 
-def _mistake(stored: dict[str, Any]) -> KnownMistake:
+def known_mistake(stored: dict[str, Any]) -> KnownMistake:
     outcomes = tuple(map(read_outcome, stored["outcomes"]))
     keys = ("passes", "well_formed", "shows", "objections")
     cases = (tuple(stored.get(key, ())) for key in keys)

@@ -15,7 +15,7 @@ from pgmgrade.chapter.content import Chapter
 from pgmgrade.chapter.loading import Answer
 from pgmgrade.suite import Case, Exercise
 from pgmlearn.checks.calling import call_routine, caller
-from pgmlearn.checks.exercise import KnownMistake, PublicExercise, public_chapter
+from pgmlearn.checks.exercise import KnownMistake, PublicExercise, known_mistake, public_chapter
 from pgmlearn.checks.plain import decode, encode
 from pgmlearn.checks.verdict import try_case
 from pgmlearn.errors import PgmError
@@ -24,7 +24,17 @@ from pgmlearn.workbook.kernel import cell_digest
 
 def checks(chapter: Chapter) -> dict[str, Any]:
     """The public side of a chapter. It holds outputs of solutions and mistakes, not their code."""
-    stored: dict[str, Any] = {
+    stored = without_mistakes(chapter)
+    for name, exercise in public_chapter(stored).exercises.items():
+        _confirm_promises(exercise)
+        known = chapter.suite.mistakes[name]
+        stored["exercises"][name]["mistakes"] = [_mistake(chapter, exercise, m) for m in known]
+    return stored
+
+
+def without_mistakes(chapter: Chapter) -> dict[str, Any]:
+    """All of `checks` that decides whether an answer passes. It is a small part of the work."""
+    return {
         "name": chapter.name,
         "title": chapter.title,
         "minutes": chapter.minutes,
@@ -39,14 +49,6 @@ def checks(chapter: Chapter) -> dict[str, Any]:
         "provided": sorted({name for s in chapter.provided for name in s.binds}),
         "exercises": {name: _exercise(chapter, e) for name, e in chapter.exercises.items()},
     }
-    for name, exercise in public_chapter(stored).exercises.items():
-        _confirm_promises(exercise)
-        entries = stored["exercises"][name]["mistakes"]
-        examples = chapter.suite.mistakes[name]
-        for entry, known, example in zip(entries, exercise.mistakes, examples, strict=True):
-            if known.when:
-                entry |= _pattern(chapter, exercise, known, example.answer)
-    return stored
 
 
 def solutions(chapter: Chapter) -> dict[str, Any]:
@@ -120,7 +122,6 @@ def _exercise(chapter: Chapter, exercise: Exercise) -> dict[str, Any]:
     drawn = chapter.suite.drawn[name].public if name in chapter.suite.drawn else []
     if not (cases := solved_cases(chapter, name, [*exercise.cases, *drawn])):
         raise PgmError(f"{chapter.name}: {name} needs at least one public case.")
-    arguments = [case["arguments"] for case in cases]
     forbids, allows = rules(chapter, exercise, chapter.supplied)
     return {
         "parameters": chapter.parameters(name),
@@ -133,20 +134,24 @@ def _exercise(chapter: Chapter, exercise: Exercise) -> dict[str, Any]:
         "accept": encode(exercise.accept),
         "promises": [{"text": p.text, "holds": encode(p.holds)} for p in exercise.promises],
         "cases": cases,
-        "mistakes": [_mistake(chapter, name, m, arguments) for m in chapter.suite.mistakes[name]],
+        "mistakes": [],
     }
 
 
-def _mistake(chapter: Chapter, name: str, mistake: Answer, arguments: list[Any]) -> dict[str, Any]:
-    outcomes = [] if mistake.when else _outcomes(chapter, name, mistake.answer, arguments)
-    if outcomes and all("error" in outcome for outcome in outcomes):
+def _mistake(chapter: Chapter, exercise: PublicExercise, mistake: Answer) -> dict[str, Any]:
+    entry = {"id": mistake.id, "text": mistake.text, "outcomes": [], "when": encode(mistake.when)}
+    if mistake.when:
+        return entry | _pattern(chapter, exercise, known_mistake(entry), mistake.answer)
+    arguments = [case.arguments for case in exercise.cases]
+    outcomes = _outcomes(chapter, exercise.name, mistake.answer, arguments)
+    if all("error" in outcome for outcome in outcomes):
         raise PgmError(
             f"{chapter.name}: the mistake {mistake.id} crashes on every public case "
             f"({outcomes[0]['error']}: {outcomes[0]['message']}), so no output can identify it."
         )
     # An error's message and line would quote the mistake's code, which is nearly a solution.
     kept = [{k: o[k] for k in ("value", "changed", "error") if k in o} for o in outcomes]
-    return {"id": mistake.id, "text": mistake.text, "outcomes": kept, "when": encode(mistake.when)}
+    return entry | {"outcomes": kept}
 
 
 def _outcomes(chapter: Chapter, name: str, answer: str | None, cases: list[Any]) -> list[Any]:

@@ -120,16 +120,24 @@ class Judge:
     def try_public(self, name: str, program: Reading) -> tuple[Verdict, list[Outcome]]:
         """The public check, in a worker that has seen nothing hidden, and any errors in loading."""
         with self._runner(name, program, PUBLIC_SHARE) as runner:
-            return diagnose(self.public.exercises[name], runner.call), runner.load_errors
+            return diagnose(self._with_mistakes.exercises[name], runner.call), runner.load_errors
 
     @cached_property
     def public(self) -> PublicChapter:
+        """The public cases. A right answer needs no more."""
         return public_chapter(self._stored)
 
     @cached_property
+    def _with_mistakes(self) -> PublicChapter:
+        return public_chapter(self._built(stored.checks))
+
+    @cached_property
     def _stored(self) -> dict[str, Any]:
+        return self._built(stored.without_mistakes)
+
+    def _built(self, build: Callable[[Chapter], dict[str, Any]]) -> dict[str, Any]:
         with supplied_routines.using(self._supplied):
-            return json.loads(json.dumps(stored.checks(self.chapter)))
+            return json.loads(json.dumps(build(self.chapter)))
 
     def _grade(
         self,

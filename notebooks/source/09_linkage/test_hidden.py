@@ -1,9 +1,9 @@
 """Chapter 09: each routine against the reference, on small families drawn with the seed."""
 
 import itertools
+import math
 
 import numpy as np
-from scipy.stats import binom
 
 import pgmlearn as pgm
 from pgmgrade.suite import assert_same
@@ -14,7 +14,10 @@ from .families import family, pedigree
 
 
 def lod_by_binomials(a, b, theta):
-    return np.log10(binom.pmf([a, b], a + b, theta).mean() / binom.pmf(a, a + b, 0.5))
+    def chance(k, p):
+        return math.comb(a + b, k) * p**k * (1 - p) ** (a + b - k)
+
+    return np.log10((chance(a, theta) + chance(b, theta)) / 2 / chance(a, 0.5))
 
 
 def test_either_group_may_be_the_recombinants(sibship_lod, rng):
