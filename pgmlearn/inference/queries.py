@@ -8,10 +8,8 @@ import numpy as np
 
 from pgmlearn.errors import PgmError
 from pgmlearn.inference.evidence import checked_network
-from pgmlearn.inference.ordering import RULES, greedy_ordering
-from pgmlearn.inference.plan import Plan, check_clique
-from pgmlearn.inference.tree import MAX_CLIQUE
-from pgmlearn.inference.unplanned import Factor, Numbers, sum_out
+from pgmlearn.inference.plan import SAFE_LOG_RANGE, Plan, check_clique
+from pgmlearn.inference.unplanned import Symbols
 from pgmlearn.model.dag import DAG
 from pgmlearn.model.network import BayesianNetwork, Table, Tables
 
@@ -36,12 +34,14 @@ def query(
     check_clique(asked, math.prod(shape))
     probe = np.zeros(shape)
     probe[tuple(seen.get(x, slice(None)) for x in asked)] = 1
-    numbering = _numbering(dag)
-    factors, kept = numbering.factors(network, asked, seen)
-    factors.append((probe, kept))
-    if (joint := sum_out(factors, numbering.sizes, kept)) is not None:
-        return joint / joint.sum()
-    plan = _query_plan(dag, tuple(scope for _, scope in factors))
+    symbols = _symbols(dag)
+    kept = {x: chr(ord(symbols.end) + i) for i, x in enumerate(asked)}
+    factors = [*symbols.factors(network.cpds, kept, seen), (probe, "".join(kept.values()))]
+    joint = symbols.sum_out(factors, probe.size)
+    # A smaller sum may have lost digits, which a plan never does.
+    if joint is not None and (total := joint.sum()) > math.exp(-SAFE_LOG_RANGE):
+        return joint / total
+    plan = _query_plan(dag, asked, tuple(scope for _, scope in factors))
     log_z, [posterior] = plan.marginals([table for table, _ in factors], wanted=[len(factors) - 1])
     if log_z[0] == -np.inf:
         spelt = ", ".join(f"{x} = {state}" for x, state in given.items())
@@ -106,47 +106,12 @@ def _prior_plan(dag: DAG) -> Plan:
     return Plan(sizes, map(dag.family, dag.variables), probabilities=True)
 
 
-class _Numbering:
-    """A graph's n variables, numbered in an order of elimination. An asked one gets n more."""
-
-    def __init__(self, dag: DAG) -> None:
-        sizes = [len(dag.states(x)) for x in dag.variables]
-        scopes = [list(map(dag.index, dag.family(x))) for x in dag.variables]
-        order = greedy_ordering(sizes, scopes, RULES[0], range(len(sizes)), MAX_CLIQUE).order
-        self.names = [dag.variables[j] for j in dict.fromkeys([*order, *range(len(sizes))])]
-        self.number = {x: v for v, x in enumerate(self.names)}
-        self.sizes = [len(dag.states(x)) for x in self.names] * 2
-        self.families = [tuple(self.number[u] for u in dag.family(x)) for x in self.names]
-
-    def factors(
-        self, network: BayesianNetwork, asked: Sequence[str], seen: Mapping[str, int]
-    ) -> tuple[list[Factor], Numbers]:
-        """The tables of the question's ancestors, cut down to the evidence, and what is asked.
-
-        The other tables sum to 1, and drop out.
-        """
-        fixed = {self.number[x]: code for x, code in seen.items() if x not in asked}
-        moved = {self.number[x]: self.number[x] + len(self.names) for x in asked}
-        ancestors = special = {*fixed, *moved}
-        newest: set[int] = special
-        while newest := {u for v in newest for u in self.families[v]} - ancestors:
-            ancestors = ancestors | newest
-        factors = []
-        for v in sorted(ancestors):
-            table, scope = network.cpd(self.names[v]), self.families[v]
-            if not special.isdisjoint(scope):
-                table = table[tuple([fixed.get(u, slice(None)) for u in scope])]
-                scope = tuple([moved.get(u, u) for u in scope if u not in fixed])
-            factors.append((table, scope))
-        return factors, tuple(moved.values())
-
-
-_numbering = lru_cache(maxsize=64)(_Numbering)
+_symbols = lru_cache(maxsize=64)(Symbols)
 
 
 @lru_cache(maxsize=256)
-def _query_plan(dag: DAG, scopes: tuple[Numbers, ...]) -> Plan:
-    names = _numbering(dag).names * 2
+def _query_plan(dag: DAG, asked: tuple[str, ...], scopes: tuple[str, ...]) -> Plan:
+    names = _symbols(dag).names | dict(zip(scopes[-1], asked, strict=True))
     named = [[names[v] for v in scope] for scope in scopes]
     sizes = {x: len(dag.states(x)) for scope in named for x in scope}
     return Plan(sizes, named, probabilities=True)

@@ -1,44 +1,103 @@
-"""Summing out a small product of probabilities at once, in less time than planning it takes."""
+"""Summing out a small query at once, in less time than planning it takes.
+
+Nearly all of such a job is bookkeeping. So a variable is one character and a scope is a string,
+which Python handles quickest, and a bucket that one query has met is remembered for the next.
+"""
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from string import ascii_letters
 
 import numpy as np
 
-from pgmlearn.inference.plan import SAFE_LOG_RANGE
-from pgmlearn.model.network import Table
+from pgmlearn.inference.ordering import RULES, greedy_ordering
+from pgmlearn.inference.tree import MAX_CLIQUE
+from pgmlearn.model.dag import DAG
+from pgmlearn.model.network import Table, Tables
 
 # Multiplications that take about as long as planning does, for each factor.
 WORK_PER_FACTOR = 20_000
 MOST_OPERANDS = 30  # `einsum` limits both its operands and its axes
+FIRST_SYMBOL = ord("A")  # past the punctuation that `einsum` reads
+ALL = slice(None)
 
-Numbers = tuple[int, ...]
-Factor = tuple[Table, Numbers]
+Factor = tuple[Table, str]
 
 
-def sum_out(factors: Sequence[Factor], sizes: Sequence[int], kept: Numbers) -> Table | None:
-    """The product of probabilities, summed over all variables but `kept`, the highest-numbered.
+class Symbols:
+    """A graph's variables as characters, in an order of elimination.
 
-    Variables go in order of number, one `einsum` each. The result is None where it takes a `Plan`:
-    the cliques are large, or the sum is small enough to have lost digits.
+    The variables that a query asks about are never eliminated, so they take those from `end` on.
     """
-    end, work_left = min(kept, default=math.inf), WORK_PER_FACTOR * len(factors)
-    buckets: dict[float, list[Factor]] = defaultdict(list)
-    for factor in factors:
-        buckets[min([end, *factor[1]])].append(factor)
-    while True:
-        bucket = buckets.pop(first := min(buckets))
-        clique = sorted({v for _, scope in bucket for v in scope})
-        work_left -= len(bucket) * math.prod(map(sizes.__getitem__, clique))
-        if work_left < 0 or len(bucket) > MOST_OPERANDS or len(clique) > MOST_OPERANDS:
-            return None
-        operands: list = []
-        for table, scope in bucket:
-            operands += table, tuple(map(clique.index, scope))
-        if first == end:
-            total = np.einsum(*operands, tuple(map(clique.index, kept)))
-            return total if total.sum() > math.exp(-SAFE_LOG_RANGE) else None
-        rest = tuple(clique[1:])
-        table = np.einsum(*operands, range(1, len(clique)))
-        buckets[rest[0] if rest and rest[0] < end else end].append((table, rest))
+
+    def __init__(self, dag: DAG) -> None:
+        sizes = [len(dag.states(x)) for x in dag.variables]
+        scopes = [list(map(dag.index, dag.family(x))) for x in dag.variables]
+        order = greedy_ordering(sizes, scopes, RULES[0], range(len(sizes)), MAX_CLIQUE).order
+        names = [dag.variables[j] for j in dict.fromkeys([*order, *range(len(sizes))])]
+        self.of = {x: chr(FIRST_SYMBOL + i) for i, x in enumerate(names)}
+        self.end = chr(FIRST_SYMBOL + len(names))
+        self.names = {v: x for x, v in self.of.items()}
+        self.sizes = {v: len(dag.states(x)) for x, v in self.of.items()}
+        self.families = {v: "".join(self.of[u] for u in dag.family(x)) for x, v in self.of.items()}
+
+    def factors(
+        self, cpds: Tables, kept: Mapping[str, str], seen: Mapping[str, int]
+    ) -> list[Factor]:
+        """The tables of the question's ancestors, cut down to the evidence. The others sum to 1.
+
+        `kept` has the symbol of each asked variable.
+        """
+        fixed = {self.of[x]: code for x, code in seen.items() if x not in kept}
+        renamed = dict.fromkeys(fixed, "") | {self.of[x]: v for x, v in kept.items()}
+        special, ancestors, waiting = set(renamed), set(renamed), list(renamed)
+        while waiting:
+            for u in self.families[waiting.pop()]:
+                if u not in ancestors:
+                    ancestors.add(u)
+                    waiting.append(u)
+        factors, renaming = [], str.maketrans(renamed)
+        for v in sorted(ancestors):
+            table, scope = cpds[self.names[v]], self.families[v]
+            if not special.isdisjoint(scope):
+                table = table[tuple([fixed.get(u, ALL) for u in scope])]
+                scope = scope.translate(renaming)
+            factors.append((table, scope))
+        return factors
+
+    def sum_out(self, factors: Sequence[Factor], answers: int) -> Table | None:
+        """The product over the asked variables, which have this many joint states.
+
+        Each other is summed out by one `einsum`. The result is None if a `Plan` would be quicker.
+        """
+        tables, scopes, end = defaultdict(list), defaultdict(list), self.end
+        for table, scope in factors:
+            first = min(scope + end)
+            tables[first].append(table)
+            scopes[first].append(scope)
+        work_left: float = WORK_PER_FACTOR * len(factors)
+        for v in sorted(set("".join([scope for _, scope in factors]) + end)):
+            subscripts, work, rest, later = _bucket(self, ",".join(scopes[v]))
+            work_left -= work * answers if rest[-1:] >= end else work
+            if work_left < 0:
+                return None
+            table = np.einsum(subscripts, *tables.pop(v))
+            if v == end:
+                break
+            tables[later].append(table)
+            scopes[later].append(rest)
+        return table
+
+
+@lru_cache(maxsize=2**13)
+def _bucket(symbols: Symbols, scopes: str) -> tuple[str, float, str, str]:
+    """The subscripts of a bucket's `einsum`, its cost, its result's scope, and where that goes."""
+    clique, operands = "".join(sorted(set(scopes) - {","})), scopes.count(",") + 1
+    if max(operands, len(clique)) > MOST_OPERANDS:
+        return "", math.inf, "", ""
+    rest = clique[1:] if clique < symbols.end else clique
+    letters = str.maketrans(clique, ascii_letters[: len(clique)])
+    work = operands * math.prod([symbols.sizes.get(v, 1) for v in clique])
+    return f"{scopes}->{rest}".translate(letters), work, rest, min(rest + symbols.end)

@@ -115,7 +115,7 @@ class DAG(Domain):
         return isinstance(other, DAG) and self._key == other._key
 
     def __hash__(self) -> int:
-        return hash(self._key)
+        return hash(self._key[1])  # the parents tell graphs apart, and every cached plan asks
 
     def __repr__(self) -> str:
         return f"<DAG: {len(self.variables)} variables, {len(self.arcs)} arcs>"
