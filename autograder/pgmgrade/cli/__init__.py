@@ -1,29 +1,26 @@
-"""The `pgmgrade` command."""
+"""The `pgmgrade` command. Each command imports what it needs, so that `--help` answers at once."""
 
-from pgmgrade.cli.in_course import CourseCommands
+from typing import Any
 
-main = CourseCommands(
+from pgmgrade.cli import chapter, check, course, grading, output, release
+from pgmgrade.cli.quick_start import collect_garbage_seldom
+from pgmlearn.commands import Commands
+
+
+class _Program(Commands):
+    def __call__(self, *arguments: Any, **options: Any) -> Any:
+        """Run as a program of its own."""
+        collect_garbage_seldom()
+        return super().__call__(*arguments, **options)
+
+
+main = _Program(
     "pgmgrade",
-    __name__,
     [
-        "demo",
-        "check",
-        "new",
-        "add",
-        "quiz",
-        "release",
-        "collect",
-        "grade",
-        "mark",
-        "similar",
-        "report",
-        "export",
-        "return",
-        "site",
-        "upgrade",
-        "doctor",
-        "verify",
-        "build",
+        *(course.demo, check.check, course.new, chapter.add, chapter.quiz, release.release),
+        *(grading.collect, grading.grade, grading.mark, grading.similar),
+        *(output.report, output.export, output.return_feedback, release.site),
+        *(course.upgrade, course.doctor, chapter.verify, chapter.build),
     ],
     help="Score a workbook, or run a graded course on nbgrader.",
 )

@@ -15,12 +15,12 @@ if TYPE_CHECKING:
     from pgmgrade.judge.result import Result
 
 
-@click.command("check")
+@click.command()
 @click.argument(
     "paths", metavar="NOTEBOOK...", nargs=-1, type=click.Path(exists=True, path_type=Path)
 )
 @click.option("--json", "as_json", is_flag=True, help="Write JSON, as `my_score()` reads it.")
-def command(paths: tuple[Path, ...], as_json: bool) -> None:
+def check(paths: tuple[Path, ...], as_json: bool) -> None:
     """Score your own notebooks with the hidden suites.
 
     Name notebooks, or a workbook folder; with neither, the workbook here is scored.

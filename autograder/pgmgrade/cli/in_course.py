@@ -1,50 +1,44 @@
 """The commands that write to a course take turns, and first take in formgrader's changes."""
 
-import copy
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import wraps
+from pathlib import Path
 from typing import Any
 
-import click
-
-from pgmgrade.cli.quick_start import collect_garbage_seldom, import_gradebook
-from pgmlearn.commands import LazyCommands
+from pgmgrade.cli.quick_start import import_gradebook
 from pgmlearn.errors import PgmError
-
-WRITERS = "add quiz release collect grade mark similar report export return upgrade"
-
-
-class CourseCommands(LazyCommands):
-    def __call__(self, *arguments: Any, **options: Any) -> Any:
-        """Run as a program of its own."""
-        collect_garbage_seldom()
-        return super().__call__(*arguments, **options)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        command = copy.copy(super().get_command(ctx, cmd_name))
-        if command and command.callback and cmd_name in WRITERS.split():
-            command.callback = _turn(cmd_name)(command.callback)
-        return command
 
 
 @contextmanager
-def _turn(command: str) -> Iterator[None]:
+def turn() -> Iterator[Path]:
+    """The folder of the course that we are in, once no other command is working on it."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # before NumPy: one core for each job
     import_gradebook()
     from sqlalchemy.exc import OperationalError
 
-    from pgmgrade.course.access import exclusive, reconcile_due_dates
-    from pgmgrade.course.folder import Course, course_root
-    from pgmgrade.hooks.config import FILE_NAME, load_config, refuse_late_settings
+    from pgmgrade.course.access import exclusive
+    from pgmgrade.course.folder import course_root
 
-    root = course_root()
     try:
-        with exclusive(root):
-            if command != "upgrade":
-                reconcile_due_dates(Course(root))
-                if (root / FILE_NAME).exists():
-                    refuse_late_settings(load_config(root))
-            yield
+        with exclusive(root := course_root()):
+            yield root
     except OperationalError as error:
         raise PgmError(f"The gradebook cannot be written: {error.orig}.") from None
+
+
+def in_course(command: Callable[..., None]) -> Callable[..., None]:
+    """Run the command in its turn, with the `Course` as its first argument."""
+
+    @wraps(command)
+    def run(**options: Any) -> None:
+        with turn() as root:
+            from pgmgrade.course.access import reconciled
+            from pgmgrade.hooks.config import FILE_NAME, load_config, refuse_late_settings
+
+            if (root / FILE_NAME).exists():
+                refuse_late_settings(load_config(root))
+            command(reconciled(root), **options)
+
+    return run

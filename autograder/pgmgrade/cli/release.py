@@ -1,10 +1,23 @@
-"""`pgmgrade release`: write release/ and kit/."""
+"""Commands that give the chapters to students: `release` and `site`."""
+
+from __future__ import annotations
 
 import math
+import re
+from dataclasses import replace
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
+from pgmgrade.cli.in_course import in_course
 from pgmlearn.errors import PgmError
+
+if TYPE_CHECKING:
+    from pgmgrade.course.folder import Course
+
+SITE_TOOLS = ("hatchling", "jupyterlite_pyodide_kernel", "myst_nb", "sphinx_book_theme")
 
 
 def _points(words: tuple[str, ...]) -> tuple[dict[str, float], float | None]:
@@ -22,7 +35,7 @@ def _points(words: tuple[str, ...]) -> tuple[dict[str, float], float | None]:
     return found, total
 
 
-@click.command("release")
+@click.command()
 @click.argument("chapters", metavar="[CHAPTER]...", nargs=-1)
 @click.option("--all", "everything", is_flag=True, help="Release every chapter, but no quiz.")
 @click.option("--due", metavar="WHEN", help="2027-02-01 (the end of that day) or 2027-02-01T17:00.")
@@ -41,7 +54,9 @@ def _points(words: tuple[str, ...]) -> tuple[dict[str, float], float | None]:
 @click.option(
     "--reveal-answers", is_flag=True, help="Even if it gives away answers that still score."
 )
-def command(
+@in_course
+def release(
+    course: Course,
     chapters: tuple[str, ...],
     everything: bool,
     due: str | None,
@@ -54,15 +69,11 @@ def command(
     Without a CHAPTER, the first release is of everything, and later ones refresh the chapters
     that are out already. Due dates and points are kept in course.toml.
     """
-    from dataclasses import replace
-
     from pgmgrade.course.assignment import Assignment
-    from pgmgrade.course.folder import Course
     from pgmgrade.lms.dates import due_date
-    from pgmgrade.release.publish import release
+    from pgmgrade.release import publish
     from pgmgrade.release.reveals import hints_elsewhere
 
-    course = Course.find()
     out = [name for name in course.chapters if course.settings.chapter(name).in_kit]
     names = sorted({course.resolve(word) for word in chapters})
     if out and not (names or everything) and (due or points or problem_points is not None):
@@ -78,7 +89,7 @@ def command(
         chosen[name] = replace(
             old, due=when or old.due, points={**old.points, **single}, total=total or old.total
         )
-    reveals = release(course, chosen, reveal_answers)
+    reveals = publish.release(course, chosen, reveal_answers)
     for name, settings in chosen.items():
         most = sum(Assignment(course, name).points.values())
         deadline = f"due {settings.due:%a %Y-%m-%d %H:%M %Z}" if settings.due else "no due date"
@@ -89,3 +100,53 @@ def command(
         click.echo(f"Chapters not yet released: {len(waiting)}. The next is {waiting[0]}.")
     for kit in dict.fromkeys(map(course.kit, names)):
         click.echo(f"Give students {kit}.zip. They unzip it and run its start.py.")
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+@click.argument("chapters", metavar="[CHAPTER]...", nargs=-1)
+@click.option("--url", help="Where the site will be, for the cell that installs the workbook.")
+@click.option(
+    "--github",
+    metavar="OWNER/REPO/BRANCH",
+    help="A public branch that will hold the site's notebooks/, for Colab to open them from.",
+)
+@click.option(
+    "--pyodide",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="An unpacked distribution of Pyodide, in place of a download.",
+)
+@click.option("--no-browser", is_flag=True, help="Leave out the workbook in the browser.")
+def site(
+    folder: Path,
+    chapters: tuple[str, ...],
+    url: str | None,
+    github: str | None,
+    pyodide: Path | None,
+    no_browser: bool,
+) -> None:
+    """Write a static site: a book, the workbook in the browser, and notebooks for Colab.
+
+    In a course's folder it holds what the kit holds. Anywhere else it is the whole workbook, with
+    every solution. Name chapters to have only those.
+    """
+    if url and not re.fullmatch(r"https?://[\w.:/~%@+\[\]-]+", url, re.ASCII):
+        raise PgmError(f"--url must be an address like https://example.org/course/, not {url!r}.")
+    if github and not re.fullmatch(r"[\w.-]+/[\w.-]+/[\w./-]+", github):
+        raise PgmError(f"--github must be OWNER/REPO/BRANCH, not {github!r}.")
+    if github and not url:
+        raise PgmError("--github needs --url: Colab installs the workbook from there.")
+    if not all(map(find_spec, SITE_TOOLS)):
+        raise PgmError('The site needs more tools. In pgmlearn\'s folder: pip install ".[site]"')
+    from pgmgrade.course.folder import Course, enclosing_course
+    from pgmgrade.site.build import LOCAL, Options, build_site
+
+    # `pgmgrade site my-course/site` means that course too, and must not give its answers away.
+    root = enclosing_course() or enclosing_course(folder)
+    if root:
+        click.echo(f"The site of the course in {root}, with what its kit holds.")
+    else:
+        click.echo("This is not a course's folder, so the site will hold every solution.")
+    options = Options(chapters, url or LOCAL, github or "", not no_browser, pyodide)
+    build_site(folder, Course(root) if root else None, options, click.echo)
+    click.echo(f"Wrote {folder}. To look at it: python -m http.server -b localhost -d {folder}")

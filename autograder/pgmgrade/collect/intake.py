@@ -1,5 +1,6 @@
 """`collect`: from a download to one notebook for each student under submitted/."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -17,6 +18,7 @@ from pgmgrade.course.json_files import read_json, write_json
 from pgmgrade.lms.systems import read_roster
 from pgmlearn.errors import PgmError
 from pgmlearn.files import file_digest
+from pgmlearn.wording import listed
 
 ZONES = "handed_in/time_zones.json"
 
@@ -35,6 +37,43 @@ class Collected:
     unreadable: dict[str, str] = field(default_factory=dict)
     unplaced: list[Unplaced] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+
+    def lines(self, chapter: str) -> Iterator[str]:
+        """The same for the instructor, with the next steps."""
+        origin = f", from {' and '.join(sorted(self.systems))}" if self.systems else ""
+        yield (
+            f"{chapter}{origin}: {len(self.new)} new, {len(self.updated)} updated, "
+            f"{len(self.unchanged)} unchanged."
+        )
+        if self.late:
+            late = [
+                f"{who} (loses {late.share:.0%})" if late.share else who
+                for who, late in self.late.items()
+            ]
+            yield f"Late ({len(late)}): {listed(late, 10)}"
+        for doubt in dict.fromkeys(self.doubts.values()):
+            students = [who for who, own in self.doubts.items() if own == doubt]
+            yield f"In doubt ({len(students)}): {listed(students, 10)}. {doubt}"
+        if self.doubts:
+            yield f"Or give a true time: pgmgrade collect {chapter} --student ID --time WHEN"
+        if self.doubts and self.systems & {"Moodle", "Blackboard"}:
+            worksheet = "its grading worksheet as --roster, and " * ("Moodle" in self.systems)
+            yield f"Or collect the download again with {worksheet}its zone as --timezone."
+        if self.late and "Brightspace" in self.systems:
+            yield "Brightspace names no time zone. If its own is not the course's, give --timezone."
+        if self.missing:
+            yield f"Missing ({len(self.missing)}): {listed(self.missing, 30)}"
+        for who, reason in self.unreadable.items():
+            yield f"Unreadable, from {who}: {reason}"
+        yield from self.notes
+        if self.unplaced:
+            yield f"Not placed ({len(self.unplaced)}):"
+        for item in self.unplaced:
+            yield f"  {item.origin}: {item.reason}."
+            if item.remedy:
+                yield f"      {item.remedy}"
+        if self.new or self.updated:
+            yield f"Next: pgmgrade grade {chapter}"
 
 
 def collect(

@@ -30,8 +30,9 @@ def exclusive(root: Path) -> Iterator[None]:
         lock.release()
 
 
-def reconcile_due_dates(course: Course) -> None:
-    """A due date changed in formgrader, or in course.toml, becomes that of both."""
+def reconciled(root: Path) -> Course:
+    """The course, once a due date changed in formgrader, or in course.toml, is that of both."""
+    course = Course(root)
     with course.gradebook() as gradebook:
         for name, (shown, agreed) in due_dates(gradebook).items():
             if name not in course.chapters:
@@ -41,8 +42,9 @@ def reconcile_due_dates(course: Course) -> None:
             if shown in (agreed, due):
                 set_due(gradebook, name, due)
             elif shown and due == agreed:
-                write_chapters(course.root / FILE_NAME, {name: replace(settings, due=shown)})
+                write_chapters(root / FILE_NAME, {name: replace(settings, due=shown)})
                 set_due(gradebook, name, shown)
+                course = Course(root)
                 print(f"{name} is now due {shown:%c} UTC, as set in formgrader.", file=sys.stderr)
             else:
                 raise PgmError(
@@ -50,3 +52,4 @@ def reconcile_due_dates(course: Course) -> None:
                     f"{settings.due or 'unset'} in {FILE_NAME}. Change one to agree with the other."
                 )
         gradebook.db.commit()
+    return course

@@ -9,7 +9,7 @@ from typing import Any
 
 from nbgrader.exchange import ExchangeError, ExchangeFactory, default
 
-from pgmgrade.course.access import exclusive, reconcile_due_dates
+from pgmgrade.course.access import exclusive, reconciled
 from pgmgrade.course.folder import Course
 from pgmgrade.hooks.config import refuse_late_settings
 from pgmgrade.output.feedback import EXCHANGE_FILES, outgoing_grades
@@ -22,8 +22,7 @@ def course_of(step: Any) -> Iterator[Course]:
     root = Path(step.coursedir.root)
     refuse_late_settings(step.config)
     with exclusive(root):
-        reconcile_due_dates(Course(root))
-        yield Course(root)
+        yield reconciled(root)
 
 
 class Collect(default.ExchangeCollect):

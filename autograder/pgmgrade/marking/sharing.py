@@ -9,15 +9,20 @@ from pathlib import Path
 
 from pgmgrade.course.assignment import Assignment
 from pgmgrade.course.folder import Course
-from pgmgrade.grading.final import grades
+from pgmgrade.grading.final import TO_GRADE, grades
 from pgmgrade.grading.records import read_record
 from pgmgrade.marking.ledger import Held, Ledger, Ticket, read_ledger, write_ledger
 from pgmgrade.marking.page import write_page
 from pgmgrade.marking.questions import questions
 from pgmlearn.errors import PgmError
 from pgmlearn.formats.labels import folded
+from pgmlearn.wording import counted
 
 Answer = tuple[str, str]  # question, student
+NEXT_STEP = (
+    "Each marker opens their page in a browser, and saves a file of marks from it. Take those in "
+    "with `pgmgrade mark FILE...`.\nThe pages hold model answers, so keep them from students."
+)
 
 
 @dataclass(frozen=True)
@@ -38,6 +43,26 @@ def marker_names(words: Iterable[str]) -> list[str]:
         if not re.fullmatch(r"\w[\w .'-]{0,39}", name):
             raise PgmError(f"A marker's name is up to 40 letters and digits, so not {name!r}.")
     return list(dict.fromkeys(names))
+
+
+def share_chapters(course: Course, chapters: Sequence[str], markers: Sequence[str]) -> list[str]:
+    """Share out each chapter, and tell what there is to mark."""
+    lines, to_mark = [], 0
+    for name in chapters:
+        if not questions(Assignment(course, name)):
+            example = next(iter(course.chapter(name).questions), None)
+            hint = f" To give some: `pgmgrade release {name} --points {example}=2`."
+            lines.append(f"{name}: no written question has points.{hint if example else ''}")
+            continue
+        shares = share_out(course, name, markers)
+        to_mark += (count := sum(share.to_mark for share in shares))
+        lines.append(f"{name}: {counted(count, 'answer')} to mark.")
+        lines += [
+            f"  {share.to_mark:4} of {len(share.tickets):<4} {share.page}" for share in shares
+        ]
+        if waiting := sum(grade.status in TO_GRADE for grade in grades(course, name)):
+            lines.append(f"  Waiting for `pgmgrade grade`: {counted(waiting, 'notebook')}.")
+    return [*lines, NEXT_STEP] if to_mark else lines
 
 
 def share_out(course: Course, chapter: str, markers: Sequence[str] = ()) -> list[Share]:

@@ -1,7 +1,7 @@
 """Taking markers' files into nbgrader's gradebook. A mark replaces only what its marker saw."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
@@ -14,10 +14,12 @@ from pgmgrade.course.json_files import write_json
 from pgmgrade.grading.marks import Mark, read_marks
 from pgmgrade.grading.records import read_record
 from pgmgrade.marking.ledger import Entry, Held, Ticket, folder, read_ledger, write_ledger
+from pgmgrade.output.feedback import published_grades
+from pgmgrade.output.summary import summary
 from pgmlearn.errors import PgmError
 from pgmlearn.files import digest
 from pgmlearn.formats.text import read_text
-from pgmlearn.wording import plain
+from pgmlearn.wording import counted, plain
 
 
 @dataclass(frozen=True)
@@ -27,21 +29,17 @@ class MarksFile:
     marks: dict[str, Entry]  # by ticket
 
 
-@dataclass
-class Receipt:
-    """What became of one file's marks."""
-
-    path: Path
-    chapter: str
-    new: int = 0
-    known: int = 0
-    left_out: list[str] = field(default_factory=list)  # whose, why, and what the marker gave
-
-
-def take_in(course: Course, paths: Sequence[Path]) -> list[Receipt]:
-    """One file that cannot be used stops them all, before anything has changed."""
-    files = [(path, _read(course, path)) for path in paths]
-    return [_take(course, path, file) for path, file in files]
+def take_in(course: Course, paths: Sequence[Path]) -> list[str]:
+    """Tell what became of the marks. One file that cannot be used stops them all, at the start."""
+    files, lines = [_read(course, path) for path in paths], []
+    for path, file in zip(paths, files, strict=True):
+        new, left_out = _take(course, file) if file.marks else (0, [])
+        known = len(file.marks) - new - len(left_out)
+        told = f"{counted(new, 'mark')} taken in, {known} taken before, {len(left_out)} left out."
+        lines += [f"{path.name}: {told}", *left_out]
+    for chapter in sorted({file.chapter for file in files}):
+        lines += summary(chapter, published_grades(course, chapter))
+    return lines
 
 
 def _read(course: Course, path: Path) -> MarksFile:
@@ -63,10 +61,9 @@ def _read(course: Course, path: Path) -> MarksFile:
     return file
 
 
-def _take(course: Course, path: Path, file: MarksFile) -> Receipt:
-    chapter, receipt = file.chapter, Receipt(path, file.chapter)
-    if not file.marks:
-        return receipt
+def _take(course: Course, file: MarksFile) -> tuple[int, list[str]]:
+    """How many marks went in, and of each that is left out: whose, why, and what was given."""
+    chapter, new, left_out = file.chapter, 0, []
     write_json(folder(course, chapter) / "received" / f"{digest(file)[:12]}.json", MarksFile, file)
     ledger = read_ledger(course, chapter)
     with course.gradebook() as gradebook:
@@ -76,19 +73,18 @@ def _take(course: Course, path: Path, file: MarksFile) -> Receipt:
             ticket = ledger.tickets[name]
             mark = marks[ticket.student].get(ticket.question)
             if ticket.taken and ticket.taken.follows(entry):
-                receipt.known += 1
-            elif why := _obstacle(course, chapter, ticket, entry, mark):
+                continue
+            if why := _obstacle(course, chapter, ticket, entry, mark):
                 gave = _described(entry.share, entry.comment, mark)
-                receipt.left_out.append(
-                    f"{ticket.student}, {ticket.question}: {why}\n    {ticket.marker} gave {gave}."
-                )
+                whose = f"{ticket.student}, {ticket.question}"
+                left_out.append(f"  {whose}: {why}\n    {ticket.marker} gave {gave}.")
             else:
                 _enter(gradebook, chapter, ticket, entry)
-                receipt.new += 1
+                new += 1
         gradebook.db.commit()
     # If we are stopped here, the next attempt finds these very marks in the gradebook, and agrees.
     write_ledger(course, chapter, ledger)
-    return receipt
+    return new, left_out
 
 
 def _obstacle(course: Course, chapter: str, ticket: Ticket, entry: Entry, mark: Mark | None) -> str:

@@ -1,15 +1,36 @@
-"""`pgmgrade export`: a CSV, the LMS's sheet filled in, or a Gradescope bundle."""
+"""Commands that show the grades: `report`, `export` and `return`."""
+
+from __future__ import annotations
 
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from pgmgrade.cli.in_course import in_course
 from pgmlearn.errors import PgmError
+from pgmlearn.wording import counted
+
+if TYPE_CHECKING:
+    from pgmgrade.course.folder import Course
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 
 
-@click.command("export")
+@click.command()
+@click.argument("chapters", metavar="[CHAPTER]...", nargs=-1)
+@click.option("-o", "--output", type=FILE, help="[default: report.html in the course]")
+@in_course
+def report(course: Course, chapters: tuple[str, ...], output: Path | None) -> None:
+    """Write one HTML page: scores, the commonest mistakes, and who needs attention."""
+    from pgmgrade.grading.final import chapters_to_grade
+    from pgmgrade.output.report import write_report
+
+    path = write_report(course, chapters_to_grade(course, chapters), output)
+    click.echo(f"Wrote {path}. It holds every student's scores, so keep it to yourself.")
+
+
+@click.command()
 @click.argument("chapters", metavar="[CHAPTER]...", nargs=-1)
 @click.option("-o", "--output", type=FILE, help="[default: grades.csv, or SHEET-filled]")
 @click.option(
@@ -29,20 +50,17 @@ FILE = click.Path(dir_okay=False, path_type=Path)
 @click.option("--zero-missing", is_flag=True, help="Give 0 where work is overdue.")
 @click.option("--gradescope", is_flag=True, help="Write an autograder zip for one chapter.")
 @click.option("--unconfined", is_flag=True, help="Let that zip grade where there is no sandbox.")
-def command(
+@in_course
+def export(
+    course: Course,
     chapters: tuple[str, ...],
     output: Path | None,
     sheet: Path | None,
-    column: str | None,
-    out_of: float | None,
-    partial: bool,
-    autograded_only: bool,
-    zero_missing: bool,
     gradescope: bool,
     unconfined: bool,
+    **chosen: Any,
 ) -> None:
     """Export grades, after late penalties. Work that is ungraded or stale never gets a score."""
-    from pgmgrade.course.folder import Course
     from pgmgrade.grading.final import chapters_to_grade, grades
     from pgmgrade.output.feedback import published_grades
     from pgmgrade.output.gradescope import write_bundle
@@ -50,9 +68,9 @@ def command(
     from pgmgrade.output.summary import without_score
     from pgmgrade.output.table import write_table
 
-    course = Course.find()
     names = chapters_to_grade(course, chapters)
-    if (column or out_of) and not sheet:
+    options = Options(**chosen)
+    if (options.column or options.out_of) and not sheet:
         raise PgmError("--column and --out-of are for filling in a --sheet.")
     if unconfined and not gradescope:
         raise PgmError("--unconfined is for --gradescope.")
@@ -68,7 +86,6 @@ def command(
     found = [grade for name in names for grade in published_grades(course, name)]
     if sheet:
         output = output or course.root / f"{sheet.stem}-filled{sheet.suffix}"
-        options = Options(column, out_of, partial, autograded_only, zero_missing)
         filled = fill_sheet(course, names if chapters else [], sheet, output, options)
         click.echo("\n".join([*filled.lines, *(f"  {note}" for note in filled.notes)]))
         click.echo(f"Wrote {' and '.join(map(str, filled.files))}.")
@@ -76,10 +93,34 @@ def command(
         output = output or course.root / "grades.csv"
         if output.suffix.lower() in (".xlsx", ".xls", ".zip"):
             raise PgmError(f"This export is CSV, so name it {output.stem}.csv.")
-        if autograded_only or zero_missing:
-            found = [g for n in names for g in grades(course, n, autograded_only, zero_missing)]
+        if any(counting := (options.autograded_only, options.zero_missing)):
+            found = [grade for name in names for grade in grades(course, name, *counting)]
         write_table(course, found, output)
         scored = sum(grade.score is not None for grade in found)
         click.echo(f"Wrote {output}: {scored} of {len(found)} rows have a final score.")
         for line in without_score(found):
             click.echo(f"  {line}")
+
+
+@click.command("return")
+@click.argument("chapter")
+@click.option("--by-mail", is_flag=True, help="List every page for mailing, whatever the system.")
+@in_course
+def return_feedback(course: Course, chapter: str, by_mail: bool) -> None:
+    """Send CHAPTER's final feedback pages back the way that the work came.
+
+    It writes a zip to upload to Canvas, Moodle or Brightspace, and releases to nbgrader's exchange.
+    Other pages go in a folder, with a sheet for a mail merge.
+    """
+    from pgmgrade.output.returning import pack_feedback
+
+    name = course.resolve(chapter)
+    returned = pack_feedback(course, name, by_mail)
+    click.echo("\n".join(returned.lines))
+    if not returned.count:
+        raise PgmError("Nothing was returned. `pgmgrade grade` says what is still to do.")
+    if returned.exchange:
+        from pgmgrade.hooks.access import release_to_exchange
+
+        release_to_exchange(course, name, returned.exchange)
+        click.echo(f"{counted(len(returned.exchange), 'page')} released to nbgrader's exchange.")
