@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import sys
 import traceback
+import weakref
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
@@ -56,14 +57,12 @@ class Tracer:
         self._budget, self._on_call, self._on_line = budget, on_call, on_line
         self._namespace = None if budget == Budget() else namespace
         self._lines = 0
-        self._active = False
 
-    def __enter__(self) -> Tracer:
+    def __enter__(self) -> None:
         self._previous, self._floor = sys.gettrace(), sys._getframe(1)
         self._start_clock()
         self._active = True
         sys.settrace(self._call)
-        return self
 
     def __exit__(self, *_: object) -> None:
         sys.settrace(self._previous)
@@ -104,7 +103,7 @@ class Tracer:
 
     def _stop(self, message: str) -> Stopped:
         stop = Stopped(message)
-        vars(stop)["when_discarded"] = _Finally(self._resume)
+        weakref.finalize(stop, self._resume)
         return stop
 
     def _resume(self) -> None:
@@ -116,11 +115,3 @@ class Tracer:
                 if frame.f_globals is self._namespace:
                     frame.f_trace = self._line
             sys.settrace(self._call)
-
-
-@dataclass
-class _Finally:
-    action: Callable[[], None]
-
-    def __del__(self) -> None:
-        self.action()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
@@ -11,10 +12,10 @@ from time import process_time
 from typing import Any
 
 from pgmlearn.checks.budget import Budget, slowness
-from pgmlearn.checks.calling import Outcome, Rules, caller
+from pgmlearn.checks.calling import Outcome, caller
 from pgmlearn.checks.exercise import PublicExercise, load_chapter
 from pgmlearn.checks.names import globals_read
-from pgmlearn.checks.verdict import Call, Status, Verdict, blocked_by, stray_global, try_cases
+from pgmlearn.checks.verdict import NOT_JUDGED, Call, Status, Verdict, stray_global, try_cases
 
 # Seconds of processor time for one public case, which should take milliseconds. A browser is
 # slower, and can tell only the time that has passed.
@@ -22,8 +23,6 @@ PATIENCE = 8.0 if sys.platform == "emscripten" else 2.0
 LARGE_RUN = 5  # times as long for a call that `accept` makes itself, such as for a large sample
 CHECK_SECONDS = 2.7  # by when the search for a faulty line gives up, from the start of the check
 BORROWED = "pgmlearn.solutions"  # the module that a teaching solution in use appears to come from
-
-_NOT_JUDGED = (Status.NOT_ATTEMPTED, Status.BLOCKED, Status.OFF_LIMITS)
 
 
 @cache
@@ -42,22 +41,11 @@ def is_borrowed(routine: Any) -> bool:
 def diagnose(exercise: PublicExercise, call: Call) -> Verdict:
     """The verdict on a routine that may live in another process, from its outputs alone."""
     verdict = try_cases(exercise, call)
-    if verdict.status in (Status.PASSED, *_NOT_JUDGED):
+    if verdict.status in (Status.PASSED, *NOT_JUDGED):
         return verdict
     if not diagnosis():
         return Verdict(Status.WRONG, "It does not pass the public cases.")
     return diagnosis().from_outputs(exercise, verdict)
-
-
-def _patient_caller(exercise: PublicExercise, routine: Callable[..., Any], rules: Rules) -> Call:
-    """The limit is there for endless loops, so neither a slow machine nor plain loops meet it."""
-
-    def call(arguments: list[Any]) -> Outcome:
-        is_case = any(arguments is case.arguments for case in exercise.cases)
-        seconds = PATIENCE * slowness() * (1 if is_case else LARGE_RUN)
-        return caller(routine, rules, Budget(seconds))(arguments)
-
-    return call
 
 
 def examine(
@@ -68,8 +56,15 @@ def examine(
     read = globals_read(routine)
     stand_ins = [f"{BORROWED}.{name}" for name in exercise.siblings]
     rules = exercise.rules[0], [*exercise.rules[1], *stand_ins]
-    verdict = diagnose(exercise, _patient_caller(exercise, routine, rules))
-    if verdict.status in _NOT_JUDGED:
+
+    def call(arguments: list[Any]) -> Outcome:
+        """The limit is for endless loops, so neither a slow machine nor plain loops meet it."""
+        is_case = any(arguments is case.arguments for case in exercise.cases)
+        seconds = PATIENCE * slowness() * (1 if is_case else LARGE_RUN)
+        return caller(routine, rules, Budget(seconds))(arguments)
+
+    verdict = diagnose(exercise, call)
+    if verdict.status in NOT_JUDGED:
         return verdict
     if verdict.status is not Status.PASSED:
         siblings = load_chapter(exercise.chapter).exercises
@@ -77,9 +72,11 @@ def examine(
             earlier = read.get(name)
             own = callable(earlier) and not is_borrowed(earlier)
             if own and examine(siblings[name], read[name]).status is not Status.PASSED:
-                return blocked_by(name, "does not pass its own check yet")
+                text = f"It calls `{name}`, which does not pass its own check yet. Start there."
+                return Verdict(Status.BLOCKED, text)
     if stray := stray_global(exercise, read):
         return stray
     if read_code and verdict.failing:
-        return diagnosis().with_code_read(exercise, routine, verdict, deadline)
+        clues = diagnosis().from_code(exercise, routine, verdict, deadline)
+        return replace(verdict, clues=(*clues, *verdict.clues))
     return verdict

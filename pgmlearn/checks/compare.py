@@ -20,11 +20,16 @@ class Difference:
     path: tuple[Any, ...]
     got: Any
     expected: Any
-    form: str = ""  # what is wrong with the shape or type; empty if only values differ
+    misshapen: bool = False  # whether the shape or type is wrong, and not only the values
 
     def __str__(self) -> str:
-        place = "result" + "".join(f"[{step!r}]" for step in self.path)
-        return f"`{place}` {self.form or 'has the wrong value'}."
+        place = "`result" + "".join(f"[{step!r}]" for step in self.path) + "`"
+        got, expected = self.got, self.expected
+        if not self.misshapen:
+            return f"{place} has the wrong value."
+        if isinstance(got, dict) and isinstance(expected, dict):
+            return f"{place} has the keys {list(got)[:12]}; it should have {list(expected)[:12]}."
+        return f"{place} is {describe(got)}; it should be {describe(expected)}."
 
 
 def difference(
@@ -37,16 +42,10 @@ def difference(
     >>> print(difference({"Y": [0.5, 0.5]}, {"Y": np.full((1, 2), 0.5)}))
     `result['Y']` is a list of 2 items; it should be an array of shape (1, 2).
     """
-    misshapen = Difference(
-        path, got, expected, f"is {describe(got)}; it should be {describe(expected)}"
-    )
-    unequal = Difference(path, got, expected)
+    misshapen, unequal = Difference(path, got, expected, True), Difference(path, got, expected)
     if isinstance(expected, dict):
-        if not isinstance(got, dict):
+        if not isinstance(got, dict) or got.keys() != expected.keys():
             return misshapen
-        if got.keys() != expected.keys():
-            form = f"has the keys {list(got)[:12]}; it should have {list(expected)[:12]}"
-            return Difference(path, got, expected, form)
         parts = [(key, got[key], value) for key, value in expected.items()]
     elif isinstance(expected, set | frozenset):
         if not isinstance(got, set | frozenset | list | tuple | np.ndarray):
@@ -72,7 +71,7 @@ def difference(
             return misshapen if isinstance(expected, tuple) else unequal
         parts = list(zip(range(len(got)), got, expected, strict=True))
     found_in_parts = [d for key, a, b in parts if (d := difference(a, b, tolerance, (*path, key)))]
-    return min(found_in_parts, key=lambda d: not d.form, default=None)
+    return min(found_in_parts, key=lambda d: not d.misshapen, default=None)
 
 
 def close(got: NDArray[Any], expected: NDArray[Any], tolerance: float) -> NDArray[np.bool_]:
@@ -88,6 +87,16 @@ def numeric(value: Any) -> NDArray[np.float64] | None:
     except ValueError:
         return None
     return array.astype(np.float64) if array.dtype.kind in "biuf" else None
+
+
+def numbers(value: Any) -> NDArray[np.float64]:
+    """All the numbers in a value, through its dictionaries, tuples and lists, in one row."""
+    if isinstance(value, dict):
+        return numbers(list(value.values()))
+    if (array := numeric(value)) is not None:
+        return array.ravel()
+    parts = value if isinstance(value, list | tuple) else ()
+    return np.concatenate([np.empty(0), *map(numbers, parts)])
 
 
 def describe(value: Any) -> str:

@@ -12,7 +12,8 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any
 
-Rebuild = Callable[[Any], Any]  # from a node's replacement to the whole function
+Changes = Mapping[ast.AST, Any]  # {a node: what stands in its place}
+Rewrite = Callable[[ast.AST, Any], ast.AST]
 Kind = Callable[[ast.AST, Sequence[str]], Iterable[ast.AST]]  # (node, the variables bound so far)
 
 
@@ -22,12 +23,10 @@ class Edit:
     line: int
     old: ast.AST
     new: ast.AST
-    _rebuild: Rebuild
+    function: ast.FunctionDef
 
     def apply(self) -> ast.FunctionDef:
-        """The edited function. It shares its untouched nodes with the original."""
-        new = ast.copy_location(self.new, self.old)
-        return self._rebuild(ast.fix_missing_locations(new))
+        return rewritten(self.function, done={self.old: self.new})
 
 
 def edits(function: ast.FunctionDef, kinds: Iterable[str] | None = None) -> Iterator[Edit]:
@@ -39,55 +38,46 @@ def edits(function: ast.FunctionDef, kinds: Iterable[str] | None = None) -> Iter
     """
     found = places(function)
     for kind in KINDS if kinds is None else kinds:
-        for node, rebuild, variables in found:
+        for node, variables in found:
             for new in KINDS[kind](node, variables):
-                yield Edit(kind, node.lineno, node, changed(new), rebuild)
+                yield Edit(kind, node.lineno, node, in_place_of(node, new), function)
 
 
-def places(function: ast.FunctionDef) -> list[tuple[ast.expr | ast.stmt, Rebuild, list[str]]]:
-    """Each node that can be edited, how to put another there, and the variables bound by then."""
+def places(function: ast.FunctionDef) -> list[tuple[ast.expr | ast.stmt, list[str]]]:
+    """Each node that can be edited, with the variables that are bound by then."""
     variables = cache(partial(_variables, function))
-    found = _places(function, lambda whole: whole, fields=["body"])
-    return [(node, rebuild, variables(node.lineno)) for node, rebuild in found]
+    nodes = (node for node in _below(function, ["body"]) if isinstance(node, ast.expr | ast.stmt))
+    return [(node, variables(node.lineno)) for node in nodes]
 
 
-def rewritten(
-    node: Any,
-    rewrite: Callable[[ast.AST, Any], ast.AST] = lambda _, copy: copy,
-    done: Mapping[ast.AST, Any] = {},
-) -> Any:
+def in_place_of(old: ast.AST, new: ast.AST) -> ast.AST:
+    """A copy of the new node, with the old one's position in the source."""
+    return ast.fix_missing_locations(ast.copy_location(changed(new), old))
+
+
+def rewritten(node: Any, rewrite: Rewrite | None = None, done: Mapping[Any, Any] = {}) -> Any:
     """A copy of a tree, made from the leaves up by `rewrite(node, its copy so far)`.
 
     A node in `done` is replaced by its value there, whole.
     """
     if isinstance(node, list):
         return [rewritten(item, rewrite, done) for item in node]
-    if not isinstance(node, ast.AST) or not node._fields or isinstance(node, ast.pattern):
+    if not isinstance(node, ast.AST):
         return node
-    if node in done:
-        return done[node]
+    if node in done or not node._fields:
+        return done.get(node, node)
+    rewrite = None if isinstance(node, ast.pattern) else rewrite  # no call may stand in a pattern
     parts = {x: rewritten(getattr(node, x, None), rewrite, done) for x in node._fields}
-    return rewrite(node, changed(node, **parts))
+    return rewrite(node, changed(node, **parts)) if rewrite else changed(node, **parts)
 
 
-def _places(
-    parent: ast.AST, rebuild: Rebuild, fields: Iterable[str]
-) -> Iterator[tuple[ast.expr | ast.stmt, Rebuild]]:
-    """Each statement and expression below `parent`, with the way to put another in its place."""
+def _below(parent: ast.AST, fields: Iterable[str]) -> Iterator[ast.AST]:
     for field in fields:
         value = getattr(parent, field, None)
-        children = enumerate(value) if isinstance(value, list) else [(None, value)]
-        for index, child in children:
-            if not isinstance(child, ast.AST) or _is_inert(child, field):
-                continue
-
-            def put(new: Any, field: str = field, value: Any = value, k: Any = index) -> Any:
-                whole = new if k is None else [*value[:k], new, *value[k + 1 :]]
-                return rebuild(changed(parent, **{field: whole}))
-
-            if isinstance(child, ast.expr | ast.stmt):
-                yield child, put
-            yield from _places(child, put, child._fields)
+        for child in value if isinstance(value, list) else [value]:
+            if isinstance(child, ast.AST) and not _is_inert(child, field):
+                yield child
+                yield from _below(child, child._fields)
 
 
 def _is_inert(node: ast.AST, field: str) -> bool:
@@ -195,9 +185,8 @@ def _off_by_one(node: ast.AST, _: Sequence[str]) -> Iterator[ast.AST]:
             yield from beside(node)
         case ast.Call(ast.Name("range") | ast.Attribute(attr="arange"), args):
             for k, bound in enumerate(args):
-                yield from (
-                    changed(node, args=[*args[:k], b, *args[k + 1 :]]) for b in beside(bound)
-                )
+                for other in beside(bound):
+                    yield changed(node, args=[*args[:k], other, *args[k + 1 :]])
         case ast.Slice(lower, upper):
             yield from (changed(node, lower=bound) for bound in beside(lower))
             yield from (changed(node, upper=bound) for bound in beside(upper))
@@ -283,11 +272,20 @@ def _swap(node: ast.AST, _: Sequence[str]) -> Iterator[ast.AST]:
 
 
 def _sibling(node: ast.AST, _: Sequence[str]) -> Iterator[ast.AST]:
-    if isinstance(node, ast.Call) and isinstance(node.func, ast.Name | ast.Attribute):
-        field = "id" if isinstance(node.func, ast.Name) else "attr"
-        name = getattr(node.func, field)
-        others = [other for group in _SIBLINGS if name in group for other in group if other != name]
-        yield from (changed(node, func=changed(node.func, **{field: other})) for other in others)
+    if isinstance(node, ast.Call):
+        yield from (changed(node, func=other) for other in other_names(node.func, _SIBLINGS))
+
+
+def name_of(node: ast.AST) -> str:
+    """The last word of `log` or `np.log`. Any other kind of expression has none."""
+    return getattr(node, "attr", None) or getattr(node, "id", "")
+
+
+def other_names(node: ast.AST, groups: Iterable[Sequence[str]]) -> list[ast.AST]:
+    """A name or an attribute, with each other word of its groups."""
+    name, field = name_of(node), "id" if isinstance(node, ast.Name) else "attr"
+    others = [other for group in groups if name in group for other in group if other != name]
+    return [changed(node, **{field: other}) for other in others]
 
 
 KINDS: dict[str, Kind] = {

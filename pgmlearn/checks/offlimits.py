@@ -4,15 +4,17 @@ Calls are recognised by the code that runs, not by the name it was reached under
 changes nothing and a learner's own function of the same name is left alone.
 """
 
-from __future__ import annotations
-
+import fnmatch
+import re
 import sys
-from collections.abc import Sequence
-from fnmatch import fnmatchcase
-from types import CodeType, FrameType
+from collections.abc import Callable, Sequence
+from functools import cache
+from traceback import walk_stack
+from types import FrameType
 
 ALWAYS_FORBIDDEN = ("pgmlearn.learn.*", "pgmlearn.supplied.*.*", "pgmlearn.solutions.*")
-ALWAYS_ALLOWED = ("pgmlearn.given.*",)
+# Importing a module runs code in it, but answers nothing.
+ALWAYS_ALLOWED = ("pgmlearn.given.*", "*._find_and_load")
 
 
 class OffLimits(BaseException):
@@ -26,34 +28,26 @@ class Watch:
     """
 
     def __init__(self, forbids: Sequence[str], allows: Sequence[str]) -> None:
-        self._forbids = (*forbids, *ALWAYS_FORBIDDEN)
-        self._allows = (*allows, *ALWAYS_ALLOWED)
-        self._rulings: dict[CodeType, tuple[bool, bool]] = {}
+        self._is_forbidden = _matcher(*forbids, *ALWAYS_FORBIDDEN)
+        self._is_allowed = _matcher(*allows, *ALWAYS_ALLOWED)
         self._floor = sys._getframe(1)
         self.violation = ""
 
-    def _ruling(self, frame: FrameType) -> tuple[bool, bool]:
-        """(forbidden, allowed) for the function that the frame runs."""
-        code = frame.f_code
-        if code not in self._rulings:
-            name = _name(frame)
-            self._rulings[code] = (
-                any(fnmatchcase(name, pattern) for pattern in self._forbids),
-                any(fnmatchcase(name, pattern) for pattern in self._allows),
-            )
-        return self._rulings[code]
-
     def on_call(self, frame: FrameType) -> None:
-        if not self._ruling(frame)[0]:
+        if not self._is_forbidden(_name(frame)):
             return
-        caller: FrameType | None = frame
-        while caller is not None and caller is not self._floor:
-            # Importing a module runs code in it, but answers nothing.
-            if self._ruling(caller)[1] or caller.f_code.co_name == "_find_and_load":
+        for caller, _ in walk_stack(frame):
+            if caller is self._floor:
+                break
+            if self._is_allowed(_name(caller)):
                 return
-            caller = caller.f_back
         self.violation = _name(frame)
         raise OffLimits(self.violation)
+
+
+@cache
+def _matcher(*patterns: str) -> Callable[[str], object]:
+    return cache(re.compile("|".join(map(fnmatch.translate, patterns))).match)
 
 
 def _name(frame: FrameType) -> str:

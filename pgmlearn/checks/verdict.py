@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from types import ModuleType
@@ -32,6 +32,9 @@ class Status(StrEnum):
     WRONG_FORM = "wrong shape or type"
     MISTAKE = "known mistake"
     WRONG = "wrong"
+
+
+NOT_JUDGED = (Status.NOT_ATTEMPTED, Status.BLOCKED, Status.OFF_LIMITS)
 
 
 @dataclass(frozen=True)
@@ -84,7 +87,7 @@ class Trial:
 class Clue:
     """Something true about a wrong answer, and the learner's lines that it concerns."""
 
-    method: str  # the module of `diagnosis` that found it
+    method: str  # how `diagnosis` found it
     text: str
     lines: tuple[str, ...] = ()  # each as "line 7: total += x"
 
@@ -123,17 +126,13 @@ def try_cases(exercise: PublicExercise, call: Call) -> Verdict:
     trials: list[Trial] = []
     for case in exercise.cases:
         trials.append(trial := try_case(exercise, case, call))
-        if trial.outcome.error in _FATAL:
-            return replace(_of_error(exercise, trial), trials=tuple(trials))
-    return verdict_on(exercise, trials)
-
-
-def verdict_on(exercise: PublicExercise, trials: Sequence[Trial]) -> Verdict:
-    for trial in trials:
-        if trial.outcome.error:
-            return replace(_of_error(exercise, trial), trials=tuple(trials))
+        if fatal := trial.outcome.error in _FATAL:
+            break
+    for trial in trials[-1:] if fatal else trials:
         if trial.fault:
-            return Verdict(*trial.fault, trial, trials=tuple(trials))
+            status, why = _of_error(exercise, trial.outcome) if trial.outcome.error else trial.fault
+            shown = None if status in NOT_JUDGED else trial
+            return Verdict(status, why, shown, trials=tuple(trials))
     message = f"It is right on all {len(trials)} public cases."
     if any(_list_for_array(trial.got, trial.expected) for trial in trials):
         message += " It returns lists, which is fine for marks; the cells below need `np.array`."
@@ -155,42 +154,28 @@ def stray_global(exercise: PublicExercise, read: Mapping[str, Any]) -> Verdict |
     return None
 
 
-def blocked_by(other: str, state: str) -> Verdict:
-    return Verdict(Status.BLOCKED, f"It calls `{other}`, which {state}. Start there.")
-
-
-def off_limits(name: str) -> Verdict:
-    package, *_, function = name.split(".")
-    package = ".".join(name.split(".")[:2]) if name.startswith("pgmlearn.learn") else package
-    return Verdict(
-        Status.OFF_LIMITS,
-        f"It calls `{function}` from {package}, which would do the exercise for you.",
-    )
-
-
-def _of_error(exercise: PublicExercise, trial: Trial) -> Verdict:
-    outcome = trial.outcome
+def _of_error(exercise: PublicExercise, outcome: Outcome) -> tuple[Status, str]:
     match outcome.error:
         case "NotImplementedError" if outcome.function in exercise.siblings:
-            return blocked_by(outcome.function, "is not written yet")
+            text = f"It calls `{outcome.function}`, which is not written yet. Start there."
+            return Status.BLOCKED, text
         case "NotImplementedError":
-            return Verdict(
-                Status.NOT_ATTEMPTED,
-                "Replace `raise NotImplementedError()` with your code, and run that cell again.",
-            )
+            text = "Replace `raise NotImplementedError()` with your code, and run that cell again."
+            return Status.NOT_ATTEMPTED, text
         case "NameError" if absent := [x for x in exercise.siblings if f"'{x}'" in outcome.message]:
-            return blocked_by(absent[0], "is not defined, as its cell has not been run")
+            why = "is not defined, as its cell has not been run"
+            return Status.BLOCKED, f"It calls `{absent[0]}`, which {why}. Start there."
         case "OffLimits":
-            return off_limits(outcome.message)
+            package, *_, function = outcome.message.split(".")
+            package += ".learn" if outcome.message.startswith("pgmlearn.learn.") else ""
+            text = f"It calls `{function}` from {package}, which would do the exercise for you."
+            return Status.OFF_LIMITS, text
         case "Stopped":
-            return Verdict(Status.STOPPED, f"Your routine {outcome.message}.", trial)
+            return Status.STOPPED, f"Your routine {outcome.message}."
         case "NotPlainError":
-            return Verdict(
-                Status.WRONG_FORM,
-                f"The result holds {outcome.message}. Return numbers, arrays and plain containers.",
-                trial,
-            )
-    return Verdict(Status.CRASHED, f"{outcome.error}: {outcome.message}", trial)
+            advice = "Return numbers, arrays and plain containers."
+            return Status.WRONG_FORM, f"The result holds {outcome.message}. {advice}"
+    return Status.CRASHED, f"{outcome.error}: {outcome.message}"
 
 
 def _fault(exercise: PublicExercise, trial: Trial) -> tuple[Status, str] | None:
@@ -205,11 +190,12 @@ def _fault(exercise: PublicExercise, trial: Trial) -> tuple[Status, str] | None:
                 if objection := exercise.accept(trial):
                     return Status.WRONG, objection
         except Exception:
-            form = str(found) if found and found.form else "The result is not of the stated form."
-            return Status.WRONG_FORM, form
+            if found and found.misshapen:
+                return Status.WRONG_FORM, str(found)
+            return Status.WRONG_FORM, "The result is not of the stated form."
     elif found:
         altered = [f" It also altered `{exercise.parameters[k]}`." for k in trial.outcome.changed]
-        return (Status.WRONG_FORM if found.form else Status.WRONG), str(found) + "".join(altered)
+        return Status.WRONG_FORM if found.misshapen else Status.WRONG, str(found) + "".join(altered)
     if exercise.keeps_arguments and trial.outcome.changed:
         name = exercise.parameters[trial.outcome.changed[0]]
         return Status.WRONG, f"The result is right, but your routine altered its argument `{name}`."

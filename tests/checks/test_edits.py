@@ -41,6 +41,18 @@ def test_an_edit_is_made_on_its_line(kind, line, old, new):
     assert (line, ast.unparse(ast.parse(SOURCE.replace(old, new)))) in made
 
 
+@pytest.mark.parametrize(
+    ("body", "kind", "edited"),
+    [
+        ("while x: break", "logic", "continue"),
+        ("match x:\n        case 1: pass", "constant", "case 2"),
+    ],
+)
+def test_a_bare_statement_and_a_pattern_are_edited_too(body, kind, edited):
+    function = ast.parse(f"def f(x):\n    {body}").body[0]
+    assert any(edited in ast.unparse(edit.apply()) for edit in edits(function, [kind]))
+
+
 def test_every_edit_compiles_and_leaves_the_original_alone():
     function = ast.parse(SOURCE).body[0]
     before = ast.dump(function, include_attributes=True)

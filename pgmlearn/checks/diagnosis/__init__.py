@@ -1,6 +1,6 @@
 """What is wrong with a wrong answer, found from the learner's code and the public cases alone.
 
-There is a module for each method; docs/check.md describes them. An exam's kit leaves this package
+The modules are the methods, which docs/check.md describes. An exam's kit leaves this package
 out, so only `checking.diagnosis()` may reach for it from the rest of `pgmlearn`.
 """
 
@@ -14,10 +14,9 @@ from typing import Any
 
 from pgmlearn.checks.diagnosis.contrast import contrast
 from pgmlearn.checks.diagnosis.crashes import cause_of_crash, origins, stray_none
-from pgmlearn.checks.diagnosis.known import recognise, symptom
-from pgmlearn.checks.diagnosis.observing import observe
-from pgmlearn.checks.diagnosis.program import Program, kept_random_state
-from pgmlearn.checks.diagnosis.promises import broken_promise
+from pgmlearn.checks.diagnosis.known import broken_promise, recognise, symptom
+from pgmlearn.checks.diagnosis.observing import Run
+from pgmlearn.checks.diagnosis.program import NotCopyable, Program, kept_random_state
 from pgmlearn.checks.diagnosis.relations import relation
 from pgmlearn.checks.diagnosis.search import faulty_lines
 from pgmlearn.checks.diagnosis.stepping import steps
@@ -25,7 +24,7 @@ from pgmlearn.checks.diagnosis.symptoms import alteration, breakdown, slip_seen,
 from pgmlearn.checks.exercise import PublicExercise
 from pgmlearn.checks.verdict import MOST_LINES, Clue, Status, Verdict
 
-__all__ = ["from_code", "from_outputs", "steps", "with_code_read"]
+__all__ = ["from_code", "from_outputs", "steps"]
 
 SECONDS_IF_NAMED = 1.0  # a mistake that has a name needs no long search
 
@@ -46,55 +45,42 @@ def from_outputs(exercise: PublicExercise, verdict: Verdict) -> Verdict:
     return replace(verdict, clues=tuple(filter(None, clues)))
 
 
-def with_code_read(
-    exercise: PublicExercise, routine: Callable[..., Any], verdict: Verdict, deadline: float
-) -> Verdict:
-    """Add the clues from the code to a verdict of `from_outputs`.
-
-    They never change its name, so a feedback page that had no time for them names the same.
-    """
-    return replace(
-        verdict, clues=(*from_code(exercise, routine, verdict, deadline), *verdict.clues)
-    )
-
-
 def from_code(
     exercise: PublicExercise, routine: Callable[..., Any], verdict: Verdict, deadline: float
 ) -> list[Clue]:
-    """Clues from running copies of the routine, until `process_time()` reaches the deadline."""
+    """Clues from running copies of the routine, until `process_time()` reaches the deadline.
+
+    They never change a verdict's name, so a feedback page that had no time for them names the same.
+    """
     try:
-        return _from_code(exercise, routine, verdict, deadline)
+        with kept_random_state():
+            return _from_copies(exercise, Program.of(routine, exercise), verdict, deadline)
+    except NotCopyable:
+        return []
     except Exception:  # the code may hold anything, and the verdict stands without these clues
         logging.getLogger(__name__).debug("The code could not be read.", exc_info=True)
         return []
 
 
-def _from_code(
-    exercise: PublicExercise, routine: Callable[..., Any], verdict: Verdict, deadline: float
+def _from_copies(
+    exercise: PublicExercise, program: Program, verdict: Verdict, deadline: float
 ) -> list[Clue]:
-    program, trial = Program.of(routine, exercise), verdict.trial
-    if program is None or trial is None:
+    if not (trial := verdict.trial):
         return []
     if verdict.mistake:
         deadline = min(deadline, process_time() + SECONDS_IF_NAMED)
-    raised_at = trial.outcome.line if verdict.status is not Status.STOPPED else ""
-    quoted = {raised_at} - {""}
-    with kept_random_state():
-        run = observe(program, trial.case)
-        if certain := stray_none(program, run):
-            return [certain]
-        seen = cause_of_crash(program, run) or slip_seen(program, run)
-        if found := faulty_lines(exercise, program, run, verdict, deadline, quoted):
-            if (
-                not seen
-                or verdict.mistake
-                or len({*quoted, *found.lines, *seen.lines}) > MOST_LINES
-            ):
-                return [found]
-            return [seen] if {*found.lines} <= {*seen.lines} else [seen, found]
-        if verdict.mistake:  # the line that raised is quoted, and is seldom the one at fault
-            return [clue for clue in [origins(program, run)] if clue]
-        seen = seen or breakdown(program, run, trial) or alteration(exercise, program, trial)
+    quoted = set() if verdict.status is Status.STOPPED else {trial.outcome.line} - {""}
+    run = Run(program, trial.case)
+    if certain := stray_none(run):
+        return [certain]
+    seen = cause_of_crash(run) or slip_seen(run)
+    if found := faulty_lines(exercise, run, verdict, deadline, quoted):
+        if not seen or verdict.mistake or len({*quoted, *found.lines, *seen.lines}) > MOST_LINES:
+            return [found]
+        return [seen] if {*found.lines} <= {*seen.lines} else [seen, found]
+    if verdict.mistake:  # the line that raised is quoted, and is seldom the one at fault
+        return [clue for clue in [origins(run)] if clue]
+    seen = seen or breakdown(run, trial) or alteration(exercise, program, trial)
     if seen and seen.lines:
         return [seen]
-    return [clue for clue in (seen, origins(program, run) or unread_parameters(program)) if clue]
+    return [clue for clue in (seen, origins(run) or unread_parameters(program)) if clue]

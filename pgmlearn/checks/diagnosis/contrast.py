@@ -9,6 +9,7 @@ import numpy as np
 
 from pgmlearn import DAG, BayesianNetwork, Dataset, Pedigree
 from pgmlearn.checks.verdict import Clue, Trial, Verdict
+from pgmlearn.wording import listed
 
 MOST_LISTED = 3
 
@@ -30,8 +31,7 @@ def contrast(verdict: Verdict) -> Clue | None:
 
 
 def _notes(trials: list[Trial]) -> str:
-    *others, last = [f"“{trial.case.note}”" for trial in trials]
-    return f"{', '.join(others)} and {last}" if others else last
+    return listed([f"“{trial.case.note}”" for trial in trials], last=" and ")
 
 
 def _features(trial: Trial) -> set[str]:
@@ -57,11 +57,11 @@ def _facts(value: Any) -> Iterator[str]:
             facts = {"has gaps": value.n_missing, "has weights": value.weights is not None}
         case DAG() | BayesianNetwork():
             most = max(len(value.parents(x)) for x in value.variables)
+            states = max(map(len, value.domain.values()))
             facts = {
                 "has an arc": most > 0,
                 "has a variable with several parents": most > 1,
-                "has a variable with more than two states": max(map(len, value.domain.values()))
-                > 2,
+                "has a variable with more than two states": states > 2,
             }
         case Pedigree():
             facts = {"has several families": len(value.families) > 1}

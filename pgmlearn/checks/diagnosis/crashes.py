@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from pgmlearn.checks.budget import Stopped
 from pgmlearn.checks.compare import describe
 from pgmlearn.checks.diagnosis.flow import read, written
 from pgmlearn.checks.diagnosis.observing import Run
-from pgmlearn.checks.diagnosis.program import Program
 from pgmlearn.checks.verdict import MOST_LINES, Clue
 
 _IN_PLACE = {
@@ -20,51 +20,49 @@ _IN_PLACE = {
 }
 
 
-def stray_none(program: Program, run: Run) -> Clue | None:
+def stray_none(run: Run) -> Clue | None:
     """The call that gave None, where that None was used. It may lead to a crash, or not."""
+    trees = run.program.trees
     users = ast.Assign | ast.Return | ast.Call | ast.For | ast.Attribute | ast.Subscript
     for node, value in run.events:
         if value is None and isinstance(run.parent_of[node], users | ast.comprehension):
             match node:
                 case ast.Call(ast.Attribute(attr=name)) if name in _IN_PLACE:
                     text = f"`{name}` works in place and returns None. This line uses that None:"
-                    return run.clue("crashes", program, text, node)
-                case ast.Call(ast.Name(name)) if name in program.trees and "None" in str(run.error):
+                    return run.clue("crashes", text, node)
+                case ast.Call(ast.Name(name)) if name in trees and "None" in str(run.error):
                     text = f"Your `{name}` returned None here. Is a `return` missing in it?"
-                    return run.clue("crashes", program, text, node, program.trees[name].body[-1])
+                    return run.clue("crashes", text, node, trees[name].body[-1])
     return None
 
 
-def cause_of_crash(program: Program, run: Run) -> Clue | None:
-    if run.was_stopped:
-        loop = _endless_loop(run)
-        text = "This loop went round hundreds of times. What should make its condition false?"
-        return run.clue("crashes", program, text, loop, *_updates(loop)) if loop else None
+def cause_of_crash(run: Run) -> Clue | None:
+    if isinstance(run.error, Stopped):
+        return _endless_loop(run)
     if not run.crashed_at:
         return None
     cause = _array_as_condition(run) or _shapes(run) or _index(run) or _operands(run)
     return Clue("crashes", cause) if cause else None
 
 
-def origins(program: Program, run: Run) -> Clue | None:
+def origins(run: Run) -> Clue | None:
     """Where the variables of the expression that raised got their values."""
     parts = [run.crashed_at.slice] if isinstance(run.crashed_at, ast.Subscript) else []
     found = [x for part in parts + _parts(run.crashed_at) if (x := run.origin(part))]
     text = "The values that it was working on come from here:"
-    return run.clue("origins", program, text, *found[:2]) if found else None
+    return run.clue("origins", text, *found[:2]) if found else None
 
 
-def _endless_loop(run: Run) -> ast.While | None:
-    """The `while` whose condition was tested most often, if that was very often."""
+def _endless_loop(run: Run) -> Clue | None:
+    """The `while` that was tested most often, and the statements that change what it tests."""
     parents = (run.parent_of[node] for node, _ in run.events)
     tested = Counter(loop for loop in parents if isinstance(loop, ast.While))
-    return next((loop for loop, times in tested.most_common(1) if times > 200), None)
-
-
-def _updates(loop: ast.While) -> list[ast.stmt]:
-    """The statements that change what the loop tests, if there are few enough to quote."""
-    found = [s for s in ast.walk(loop) if isinstance(s, ast.stmt) and written(s) & read(loop)]
-    return found if len(found) < MOST_LINES else []
+    loop = next((loop for loop, times in tested.most_common(1) if times > 200), None)
+    if not loop:
+        return None
+    updates = [s for s in ast.walk(loop) if isinstance(s, ast.stmt) and written(s) & read(loop)]
+    text = "This loop went round hundreds of times. What should make its condition false?"
+    return run.clue("crashes", text, loop, *(updates if len(updates) < MOST_LINES else []))
 
 
 def _array_as_condition(run: Run) -> str | None:

@@ -6,11 +6,11 @@ import ast
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import Any
 
 from pgmlearn.checks.diagnosis.observing import ARRAY, ITEMS, REAL, TRUTH, WHOLE, Run
-from pgmlearn.checks.edits import Rebuild, changed, rewritten
+from pgmlearn.checks.edits import Changes, changed, name_of, other_names, rewritten
 
 Nodes = Iterator[ast.AST]
 
@@ -20,7 +20,6 @@ ARITHMETIC = (WHOLE, REAL, ARRAY)
 @dataclass(frozen=True)
 class Site:
     node: ast.expr | ast.stmt
-    rebuild: Rebuild
     variables: Sequence[str]
     run: Run
     function: ast.FunctionDef
@@ -36,30 +35,25 @@ class Site:
     @property
     def is_index(self) -> bool:
         """Whether it is within square brackets, or is the bound of a range."""
-        node: ast.AST = self.node
-        while not isinstance(node, ast.stmt):
-            parent = self.run.parent_of[node]
+        for node, parent in pairwise([self.node, *self.run.around(self.node)]):
             match parent:
                 case ast.Subscript(_, index) if index is node:
                     return True
                 case ast.Call(ast.Name("range")) | ast.keyword("axis"):
                     return True
-            node = parent
         return False
 
     def names(self, *sorts: str | None) -> list[ast.expr]:
         """The variables in scope that held these sorts of value, or that were never read."""
-        held = self.run.sorts_of_variables(self.function.name)
+        held = self.run.held[self.function.name]
         fitting = [x for x in self.variables if x not in held or not held[x].isdisjoint(sorts)]
         return [ast.Name(x, ast.Load()) for x in sorted(fitting, key=lambda x: x in held)]
 
     def phrases(self, *sorts: str | None) -> list[ast.expr]:
         """The short expressions, of these sorts, that are written anywhere in the function."""
-        return [
-            node
-            for node, reads in self.run.phrases(self.function.name)
-            if self.run.sort(node) in sorts and reads <= {*self.variables}
-        ]
+        written = self.run.phrases[self.function.name].values()
+        in_scope = (node for node, reads in written if reads <= {*self.variables})
+        return [node for node in in_scope if self.run.sort(node) in sorts]
 
     def entries(self) -> list[ast.expr]:
         """Each list or array in scope, at each counter of a loop."""
@@ -169,11 +163,10 @@ _KEYWORDS = {
 
 def other_keyword(site: Site) -> Nodes:
     if isinstance(node := site.node, ast.Call):
-        name = _name(node.func)
+        name = name_of(node.func)
         options = list(_KEYWORDS.get(name, []))
-        for v in site.names(WHOLE) if name == "bincount" else []:
-            options.append(f"minlength={ast.unparse(v)}")
         if name == "bincount":
+            options += [f"minlength={ast.unparse(v)}" for v in site.names(WHOLE)]
             options += [f"minlength=len({ast.unparse(v)})" for v in site.names(ARRAY, ITEMS)]
         if name in ("max", "min", "sorted") and node.args:
             options += [f"key={ast.unparse(node.args[0])}.get", "key=lambda x: x[1]"]
@@ -214,10 +207,8 @@ _LOOK_ALIKES = [
 def look_alike(site: Site) -> Nodes:
     """A function, method or attribute that is easily taken for another."""
     node = site.node
-    if isinstance(node, ast.Attribute | ast.Name) and _name(node) not in site.variables:
-        field = "id" if isinstance(node, ast.Name) else "attr"
-        for group in (group for group in _LOOK_ALIKES if _name(node) in group):
-            yield from (changed(node, **{field: x}) for x in group if x != _name(node))
+    if name_of(node) not in site.variables:
+        yield from other_names(node, _LOOK_ALIKES)
     match node:
         case ast.Attribute(owner, "variables"):
             yield from (filled(t, X=owner) for t in ("X.order", "X.dag.order"))
@@ -246,7 +237,7 @@ def look_alike(site: Site) -> Nodes:
             yield from (filled(t, X=x, Y=y) for t in ("X ** Y", "X @ Y"))
         case ast.BinOp(x, ast.Add() | ast.Sub() as op, y) if site.sort in (REAL, ARRAY):
             yield filled("X / Y" if isinstance(op, ast.Add) else "X * Y", X=x, Y=y)
-        case ast.BinOp(x, ast.Mult() | ast.Div(), y):
+        case ast.BinOp(x, ast.Div(), y):
             yield filled("X - Y", X=x, Y=y)
         case ast.Subscript(_, ast.Slice(lower, upper, step)):
             yield changed(node, slice=ast.Slice(upper, lower, step))
@@ -376,9 +367,7 @@ def exchanges(node: ast.AST, variables: Sequence[str]) -> Iterator[Any]:
     """The node with two of its variables in each other's places."""
     names = [n for n in ast.walk(node) if isinstance(n, ast.Name) and n.id in variables]
     for a, b in combinations(dict.fromkeys(n.id for n in names), 2):
-        new: dict[ast.AST, Any] = {
-            n: changed(n, id=a if n.id == b else b) for n in names if n.id in (a, b)
-        }
+        new: Changes = {n: changed(n, id=a if n.id == b else b) for n in names if n.id in (a, b)}
         yield rewritten(node, done=new)
 
 
@@ -401,7 +390,3 @@ def with_term(site: Site) -> Nodes:
         yield from _combined(site, site.phrases(*ARITHMETIC) + site.entries())
         for size in sizes:
             yield from (filled(t, X=site.node, N=size) for t in ("X * N", "X / N"))
-
-
-def _name(node: ast.AST) -> str:
-    return getattr(node, "attr", None) or getattr(node, "id", "")

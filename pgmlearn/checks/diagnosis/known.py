@@ -1,14 +1,19 @@
-"""Recognising a mistake that the chapter's author foresaw. A false name is worse than none."""
+"""What the chapter's author foresaw: mistakes, and the promises that a right result keeps.
+
+A false name is worse than none.
+"""
 
 from __future__ import annotations
+
+from typing import Any
 
 import numpy as np
 
 from pgmlearn.checks.calling import Outcome
-from pgmlearn.checks.compare import difference
-from pgmlearn.checks.diagnosis.values import numbers, particular
-from pgmlearn.checks.exercise import KnownMistake, PublicExercise
-from pgmlearn.checks.verdict import Clue, Trial, Verdict
+from pgmlearn.checks.compare import difference, numbers, numeric
+from pgmlearn.checks.diagnosis.relations import particular
+from pgmlearn.checks.exercise import KnownMistake, PublicExercise, PublicPromise
+from pgmlearn.checks.verdict import Clue, Status, Trial, Verdict
 
 Match = tuple[KnownMistake, Trial]  # with a failing case that shows the mistake
 
@@ -20,11 +25,7 @@ def recognise(exercise: PublicExercise, verdict: Verdict) -> Match | None:
         if trial := _same_everywhere(exercise, mistake, verdict):
             return mistake, trial
     for mistake in exercise.mistakes:
-        if (
-            mistake.when
-            and _fails_alike(mistake, verdict)
-            and (trial := _described(mistake, verdict))
-        ):
+        if _fails_alike(mistake, verdict) and (trial := _described(mistake, verdict)):
             return mistake, trial
     near = [(m, trial) for m in by_outputs if (trial := _same_but_at_edges(exercise, m, verdict))]
     return near[0] if len(near) == 1 else None
@@ -36,7 +37,7 @@ def symptom(exercise: PublicExercise, verdict: Verdict) -> Clue | None:
     The cause may then be another, so only the first sentence of the mistake's text is said.
     """
     for mistake in exercise.mistakes:
-        if mistake.when and (trial := _described(mistake, verdict)):
+        if trial := _described(mistake, verdict):
             seen = mistake.text.partition(". ")[0].rstrip(".")
             return Clue("known", f"Seen on “{trial.case.note}”: {seen}.")
     return None
@@ -93,3 +94,29 @@ def _alike(exercise: PublicExercise, outcome: Outcome, known: Outcome) -> bool:
 
 def _broke_down(outcome: Outcome) -> bool:
     return bool(outcome.error) or not np.isfinite(numbers(outcome.value)).all()
+
+
+def broken_promise(exercise: PublicExercise, verdict: Verdict) -> Clue | None:
+    for trial in verdict.failing:
+        if trial.fault and trial.fault[0] is Status.WRONG:
+            for promise in exercise.promises:
+                if _is_broken(promise, trial):
+                    here = "the case below" if trial is verdict.trial else f"“{trial.case.note}”"
+                    return Clue("promises", f"{promise.text} On {here}, yours breaks that.")
+    return None
+
+
+def _is_broken(promise: PublicPromise, trial: Trial) -> bool:
+    try:
+        return not promise.is_kept(_in_form_of(trial.got, trial.expected), trial.args)
+    except Exception:  # the result has a form that the promise does not speak of
+        return False
+
+
+def _in_form_of(got: Any, expected: Any) -> Any:
+    """Lists as arrays, wherever the right answer has arrays."""
+    if isinstance(expected, dict) and isinstance(got, dict):
+        return {key: _in_form_of(part, expected.get(key)) for key, part in got.items()}
+    if isinstance(expected, tuple) and isinstance(got, list | tuple):
+        return tuple(_in_form_of(*pair) for pair in zip(got, expected, strict=True))
+    return numeric(got) if isinstance(expected, np.ndarray) else got

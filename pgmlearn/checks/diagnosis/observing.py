@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import ast
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Iterator
 from functools import cached_property, wraps
 from itertools import islice
 from types import TracebackType
@@ -11,10 +12,10 @@ from typing import Any
 
 import numpy as np
 
-from pgmlearn.checks.budget import Budget, Stopped
+from pgmlearn.checks.budget import Budget
 from pgmlearn.checks.calling import call_routine
 from pgmlearn.checks.diagnosis.program import Program, call_of, compiled, file_of
-from pgmlearn.checks.edits import rewritten
+from pgmlearn.checks.edits import places, rewritten
 from pgmlearn.checks.exercise import PublicCase
 from pgmlearn.checks.verdict import Clue
 
@@ -25,24 +26,46 @@ _SPAN = ("lineno", "end_lineno", "col_offset", "end_col_offset")
 _UNWATCHED = ast.Starred | ast.Slice | ast.JoinedStr | ast.FormattedValue | ast.Constant
 
 
-@dataclass
 class Run:
-    """What was seen. Nodes are those of `program.trees`."""
+    """What was seen of a program on one case. Nodes are those of `program.trees`."""
 
-    function_of: dict[ast.AST, str]
-    parent_of: dict[ast.AST, ast.AST]
-    events: list[tuple[ast.expr, Any]] = field(default_factory=list)  # in order of evaluation
-    last: dict[ast.AST, Any] = field(default_factory=dict)
-    error: BaseException | None = None
-    crashed_at: ast.AST | None = None
+    def __init__(self, program: Program, case: PublicCase) -> None:
+        self.program = program
+        self.function_of = {node: x for x, tree in program.trees.items() for node in ast.walk(tree)}
+        self.parent_of = {x: node for node in self.function_of for x in ast.iter_child_nodes(node)}
+        self.events: list[tuple[ast.expr, Any]] = []  # in order of evaluation
+        self.last: dict[ast.AST, Any] = {}
+        self.error: BaseException | None = None
+        self.crashed_at: ast.AST | None = None
+        self._watched: list[Any] = []
+        codes = {x: compiled(rewritten(tree, self._noting)) for x, tree in program.trees.items()}
+        routine = program.instance(codes, __note__=self._note)
+
+        @wraps(routine)
+        def keeping_the_error(*arguments: Any) -> Any:
+            try:
+                return routine(*arguments)
+            except BaseException as error:
+                self.error, self.crashed_at = error, _place(error.__traceback__, self.function_of)
+                raise
+
+        call_routine(keeping_the_error, case.arguments, None, BUDGET)
+
+    def _noting(self, node: ast.AST, copy: Any) -> ast.AST:
+        if not _is_watched(node, self.parent_of.get(node)):
+            return copy
+        self._watched.append(node)
+        return call_of("__note__", [len(self._watched) - 1, copy], node)
+
+    def _note(self, k: int, value: Any) -> Any:
+        small = isinstance(value, np.ndarray) and value.size <= _LARGEST_COPY
+        self.last[self._watched[k]] = kept = value.copy() if small else value
+        self.events.append((self._watched[k], kept))
+        return value
 
     def value(self, node: ast.AST) -> Any:
         """The latest value of an expression, or None if it never had one."""
         return node.value if isinstance(node, ast.Constant) else self.last.get(node)
-
-    @property
-    def was_stopped(self) -> bool:
-        return isinstance(self.error, Stopped)
 
     def sort(self, node: ast.AST) -> str | None:
         """What sort of value an expression had, or None if it never had one."""
@@ -56,29 +79,28 @@ class Run:
     @cached_property
     def _skipped(self) -> set[ast.stmt]:
         """A statement such as `break` or `n = 0` has nothing in it to watch, so it is not here."""
-        watched = [node for node, parent in self.parent_of.items() if _is_watched(node, parent)]
         ran = [node for node in [*self.last, self.crashed_at] if node]
-        return {*map(self.statement_of, watched)} - {*map(self.statement_of, ran)}
-
-    def sorts_of_variables(self, function: str) -> dict[str, set[str]]:
-        """The sorts of value that each variable held when it was read."""
-        return self._variables[function]
+        return {*map(self.statement_of, self._watched)} - {*map(self.statement_of, ran)}
 
     @cached_property
-    def _variables(self) -> dict[str, dict[str, set[str]]]:
-        held: dict[str, dict[str, set[str]]] = {name: {} for name in self.function_of.values()}
+    def places(self) -> dict[str, list[tuple[Any, list[str]]]]:
+        """{function: the places that can be edited, of those that were reached}."""
+        trees = self.program.trees.items()
+        return {name: [p for p in places(tree) if self.reached(p[0])] for name, tree in trees}
+
+    @cached_property
+    def held(self) -> dict[str, dict[str, set[str]]]:
+        """{function: {variable: the sorts of value that it held when it was read}}."""
+        held: dict[str, dict[str, set[str]]] = defaultdict(dict)
         for node, value in self.last.items():
             if isinstance(node, ast.Name):
                 held[self.function_of[node]].setdefault(node.id, set()).add(sort_of(value))
         return held
 
-    def phrases(self, function: str) -> list[tuple[ast.expr, set[str]]]:
-        """The distinct short expressions of a function, each with the variables that it reads."""
-        return self._phrases[function]
-
     @cached_property
-    def _phrases(self) -> dict[str, list[tuple[ast.expr, set[str]]]]:
-        found: dict[str, dict[str, Any]] = {name: {} for name in self.function_of.values()}
+    def phrases(self) -> dict[str, dict[str, tuple[Any, set[str]]]]:
+        """{function: {the text of a short expression: its node, and the variables it reads}}."""
+        found: dict[str, dict[str, Any]] = defaultdict(dict)
         every_name = (node for node in self.function_of if isinstance(node, ast.Name))
         assigned = {node.id for node in every_name if isinstance(node.ctx, ast.Store)}
         for node in self.last:
@@ -86,15 +108,21 @@ class Run:
             if not isinstance(node, ast.Name) and 0 < len(names) <= 3:
                 reads = assigned.intersection(names)
                 found[self.function_of[node]].setdefault(ast.unparse(node), (node, reads))
-        return {name: list(phrases.values()) for name, phrases in found.items()}
+        return found
+
+    def around(self, node: ast.AST) -> Iterator[ast.AST]:
+        """The nodes that hold this one, from the inside out."""
+        while node in self.parent_of:
+            node = self.parent_of[node]
+            yield node
 
     def statement_of(self, node: ast.AST) -> ast.stmt:
         return node if isinstance(node, ast.stmt) else self.statement_of(self.parent_of[node])
 
-    def clue(self, method: str, program: Program, text: str, *nodes: Any) -> Clue:
+    def clue(self, method: str, text: str, *nodes: Any) -> Clue:
         """A clue that quotes the lines of these nodes."""
         in_order = sorted(filter(None, nodes), key=lambda node: node.lineno)
-        lines = (program.quote(self.function_of[node], node.lineno) for node in in_order)
+        lines = (self.program.quote(self.function_of[node], node.lineno) for node in in_order)
         return Clue(method, text, tuple(dict.fromkeys(lines)))
 
     def origin(self, variable: ast.AST) -> ast.Assign | None:
@@ -117,38 +145,6 @@ def sort_of(value: Any) -> str:
         (list | tuple | range, ITEMS),
     ]
     return next((sort for types, sort in sorts if isinstance(value, types)), type(value).__name__)
-
-
-def observe(program: Program, case: PublicCase) -> Run:
-    nodes = {node: name for name, tree in program.trees.items() for node in ast.walk(tree)}
-    run = Run(nodes, {child: node for node in nodes for child in ast.iter_child_nodes(node)})
-    watched: list[ast.expr] = []
-
-    def note(k: int, value: Any) -> Any:
-        small = isinstance(value, np.ndarray) and value.size <= _LARGEST_COPY
-        run.last[watched[k]] = kept = value.copy() if small else value
-        run.events.append((watched[k], kept))
-        return value
-
-    def noting(node: ast.AST, rebuilt: Any) -> ast.AST:
-        if not _is_watched(node, run.parent_of.get(node)):
-            return rebuilt
-        watched.append(node)  # type: ignore[arg-type]
-        return call_of("__note__", [len(watched) - 1, rebuilt], node)
-
-    codes = {name: compiled(rewritten(tree, noting)) for name, tree in program.trees.items()}
-    routine = program.instance(codes, __note__=note)
-
-    @wraps(routine)
-    def keeping_the_error(*arguments: Any) -> Any:
-        try:
-            return routine(*arguments)
-        except BaseException as error:
-            run.error, run.crashed_at = error, _place(error.__traceback__, nodes)
-            raise
-
-    call_routine(keeping_the_error, case.arguments, None, BUDGET)
-    return run
 
 
 def _is_watched(node: ast.AST, parent: ast.AST | None) -> bool:

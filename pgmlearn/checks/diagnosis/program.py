@@ -4,13 +4,13 @@ from __future__ import annotations
 import __future__
 
 import ast
-import copy
 import functools
 import linecache
 import random
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from inspect import unwrap
 from types import CodeType, FunctionType, ModuleType
@@ -23,6 +23,8 @@ from pgmlearn.checks.checking import is_borrowed
 from pgmlearn.checks.diagnosis.memory import Library, remembering
 from pgmlearn.checks.exercise import PublicExercise
 from pgmlearn.checks.names import names_by
+
+Codes = Mapping[str, CodeType]  # by the function's name
 
 # Code that reaches for anything else might draw, write or ask, and is not run thousands of times.
 HARMLESS = {
@@ -38,7 +40,7 @@ _CACHED = type(functools.cache(len))
 
 
 class NotCopyable(Exception):
-    """The routine depends on something of which no safe copy can be made."""
+    """The routine has no source, or depends on something of which no safe copy can be made."""
 
 
 @dataclass(frozen=True)
@@ -50,29 +52,22 @@ class Program:
     _notebook: dict[str, Any]
 
     @classmethod
-    def of(cls, routine: Callable[..., Any], exercise: PublicExercise) -> Program | None:
-        """None if the source cannot be found, or if copies could not be run without trace."""
+    def of(cls, routine: Callable[..., Any], exercise: PublicExercise) -> Program:
         function = unwrap(routine)
         if not isinstance(function, FunctionType):
-            return None
+            raise NotCopyable(routine)
         name, notebook = function.__name__, function.__globals__
-        try:
-            read = _reached({name: routine}, notebook)
-            given = {*exercise.siblings, *exercise.provided} - {name}
-            own = {x: f for x, v in read.items() if x not in given and (f := _defined(v, notebook))}
-            sources = {x: linecache.getlines(f.__code__.co_filename) for x, f in own.items()}
-            trees = {x: tree for x, f in own.items() if (tree := _tree(f, sources[x]))}
-            program = cls(name, trees, sources, read, notebook)
-            program.instance({})
-        except (NotCopyable, SyntaxError):
-            return None
-        return program if name in trees else None
+        read = _reached({name: routine}, notebook)
+        given = {*exercise.siblings, *exercise.provided} - {name}
+        own = {x: f for x, v in read.items() if x not in given and (f := _defined(v, notebook))}
+        sources = {x: linecache.getlines(f.__code__.co_filename) for x, f in own.items()}
+        trees = {x: tree for x, f in own.items() if (tree := _tree(f, sources[x]))}
+        if name not in trees:
+            raise NotCopyable(routine)
+        return cls(name, trees, sources, read, notebook)
 
     def quote(self, function: str, number: int) -> str:
         return f"line {number}: {self._sources[function][number - 1].strip()}"
-
-    def with_trees(self, trees: Mapping[str, ast.FunctionDef]) -> Program:
-        return replace(self, trees={**self.trees, **trees})
 
     def with_memory(self) -> Program:
         """For many runs: the library and the teaching solutions in use remember slow calls."""
@@ -84,7 +79,7 @@ class Program:
 
         return replace(self, _globals={x: own(value) for x, value in self._globals.items()})
 
-    def instance(self, codes: Mapping[str, CodeType], **extras: Any) -> Callable[..., Any]:
+    def instance(self, codes: Codes, **extras: Any) -> Callable[..., Any]:
         """The routine with this code, in a namespace of its own that also holds the `extras`."""
         namespace: dict[str, Any] = {"__name__": "__main__", "display": _nothing, **extras}
 
@@ -95,14 +90,14 @@ class Program:
                 if value.__closure__:
                     raise NotCopyable(value)
                 twin = FunctionType(code or value.__code__, namespace)
-                twin.__defaults__ = value.__defaults__ and _data_copy(value.__defaults__)
-                twin.__kwdefaults__ = value.__kwdefaults__ and _data_copy(value.__kwdefaults__)
+                twin.__defaults__ = deepcopy(value.__defaults__)
+                twin.__kwdefaults__ = deepcopy(value.__kwdefaults__)
                 return twin
             if _is_own_class(value, self._notebook):
                 return type(value.__name__, (), {k: own_copy(v) for k, v in _members(value)})
             if _defined(value, self._notebook):  # under a decorator that we cannot apply again
                 raise NotCopyable(value)
-            return value if callable(value) or isinstance(value, ModuleType) else _data_copy(value)
+            return value if callable(value) or isinstance(value, ModuleType) else deepcopy(value)
 
         namespace |= {x: own_copy(value, codes.get(x)) for x, value in self._globals.items()}
         return namespace[self.name]
@@ -190,13 +185,6 @@ def _require_harmless(*modules: str) -> None:
     for module in modules:
         if module.partition(".")[0].lstrip("_") not in HARMLESS or "viz" in module:
             raise NotCopyable(module)
-
-
-def _data_copy(value: Any) -> Any:
-    try:
-        return copy.deepcopy(value)
-    except Exception as error:
-        raise NotCopyable(value) from error
 
 
 def _tree(function: FunctionType, lines: list[str]) -> ast.FunctionDef | None:

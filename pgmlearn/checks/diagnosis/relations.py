@@ -6,15 +6,23 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pgmlearn import Dataset
-from pgmlearn.checks.compare import difference, numeric
-from pgmlearn.checks.diagnosis.values import Array, numbers, paired, particular
+from pgmlearn.checks.compare import difference, numbers, numeric
 from pgmlearn.checks.exercise import PublicExercise
 from pgmlearn.checks.verdict import Clue, Trial, Verdict
 
+Array = NDArray[np.float64]
 Pairs = list[tuple[Array, Array]]  # (got, expected) for each block of numbers that differs
 Test = Callable[[Array, Array], Any]
+
+
+def particular(value: Any) -> bool:
+    """Whether a value is unlikely to arise twice by chance, as 0, 1/2, NaN and True are."""
+    finite = (found := numbers(value))[np.isfinite(found)]
+    twelfths = finite * 12
+    return len(np.unique(finite)) > 2 or bool((abs(twelfths - twelfths.round()) > 1e-6).any())
 
 
 def _same(a: Any, b: Any) -> bool:
@@ -101,12 +109,8 @@ def _wrong_part(exercise: PublicExercise, failing: list[Trial]) -> str | None:
     wrong: set[Any] = set()
     forms = set()
     for trial in failing:
-        got, expected = (
-            dict(enumerate(x)) if isinstance(x, tuple) else x for x in (trial.got, trial.expected)
-        )
-        if not (
-            isinstance(got, dict) and isinstance(expected, dict) and got.keys() == expected.keys()
-        ):
+        got, expected = _by_part(trial.got), _by_part(trial.expected)
+        if not expected or got.keys() != expected.keys():
             return None
         forms.add(tuple(expected))
         wrong |= {k for k in expected if difference(got[k], expected[k], exercise.tolerance)}
@@ -115,9 +119,15 @@ def _wrong_part(exercise: PublicExercise, failing: list[Trial]) -> str | None:
     return f"only `result[{wrong.pop()!r}]` is wrong"
 
 
+def _by_part(result: Any) -> dict[Any, Any]:
+    if isinstance(result, tuple):
+        return dict(enumerate(result))
+    return result if isinstance(result, dict) else {}
+
+
 def _relations(failing: list[Trial]) -> Iterator[str]:
     try:
-        cases = [[p for p in paired(t.got, t.expected) if not _same(*p)] for t in failing]
+        cases = [[p for p in _paired(t.got, t.expected) if not _same(*p)] for t in failing]
     except ValueError:
         return
     if not all(cases):
@@ -132,6 +142,24 @@ def _relations(failing: list[Trial]) -> Iterator[str]:
         yield from (text for text, test in DIRECTIONS.items() if _always(test, pairs))
 
 
+def _paired(got: Any, expected: Any) -> Iterator[tuple[Array, Array]]:
+    """The blocks of numbers that stand in the same places. Raises ValueError if the forms part."""
+    if isinstance(expected, dict):
+        if not isinstance(got, dict) or got.keys() != expected.keys():
+            raise ValueError("other keys")
+        for key, part in expected.items():
+            yield from _paired(got[key], part)
+    elif not isinstance(expected, tuple) and (wanted := numeric(expected)) is not None:
+        if (found := numeric(got)) is None:
+            raise ValueError("not numbers")
+        yield found, wanted
+    elif isinstance(expected, list | tuple) and isinstance(got, list | tuple):
+        for pair in zip(got, expected, strict=True):
+            yield from _paired(*pair)
+    elif type(got) is not type(expected) or got != expected:
+        raise ValueError("other values")
+
+
 def _always(test: Test, pairs: Pairs) -> bool:
     try:
         return all(test(got, expected) for got, expected in pairs)
@@ -144,9 +172,7 @@ def _factor_or_offset(failing: list[Trial], cases: list[Pairs]) -> Iterator[str]
     got = [numbers([g for g, _ in case]) for case in cases]
     expected = [numbers([e for _, e in case]) for case in cases]
     every_got, every_expected = np.concatenate(got), np.concatenate(expected)
-    if not (
-        np.isfinite(every_got).all() and len(np.unique(every_expected[every_expected != 0])) > 1
-    ):
+    if not np.isfinite(every_got).all() or len(np.unique(every_expected[every_expected != 0])) < 2:
         return  # one number is some multiple of any other
     k = np.argmax(abs(every_expected))
     factor, offset = every_got[k] / every_expected[k], every_got[k] - every_expected[k]
@@ -173,7 +199,7 @@ def _quantities(trial: Trial) -> Iterator[tuple[str, float]]:
             yield f"`len({name})`", len(value)
         if hasattr(value, "variables"):
             yield f"`len({name}.variables)`", len(value.variables)
-        if isinstance(value, np.ndarray) and (array := numeric(value)) is not None:
-            yield f"`{name}.shape[-1]`", array.shape[-1]
-            yield f"`{name}.size`", array.size
-            yield f"`{name}.sum()`", float(array.sum())
+        if isinstance(value, np.ndarray):
+            yield f"`{name}.shape[-1]`", value.shape[-1]
+            yield f"`{name}.size`", value.size
+            yield f"`{name}.sum()`", float(value.sum())

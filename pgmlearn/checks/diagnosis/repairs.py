@@ -7,15 +7,15 @@ from __future__ import annotations
 
 import ast
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from itertools import product
 from typing import Any
 
 from pgmlearn.checks.diagnosis import expressions, statements
 from pgmlearn.checks.diagnosis.expressions import Site
 from pgmlearn.checks.diagnosis.observing import Run
-from pgmlearn.checks.edits import KINDS, Edit, changed, places, rewritten
+from pgmlearn.checks.edits import KINDS, Changes, in_place_of
 
 SiteKind = Callable[[Site], Iterable[ast.AST]]
 BodyKind = Callable[[ast.FunctionDef, Run], Iterable[statements.Rearranged]]
@@ -25,7 +25,7 @@ BodyKind = Callable[[ast.FunctionDef, Run], Iterable[statements.Rearranged]]
 class Repair:
     function: str
     lines: tuple[int, ...]
-    apply: Callable[[], ast.FunctionDef]
+    changes: Changes
 
 
 def _slip(kind: str) -> SiteKind:
@@ -75,59 +75,37 @@ ROUNDS = [
 
 
 def repairs(
-    trees: Mapping[str, ast.FunctionDef],
-    run: Run,
-    rounds: Sequence[Round],
-    only: Container[tuple[str, int]] | None = None,
-) -> Iterator[Iterator[Repair]]:
-    """For each round, its repairs: all, or `only` those within some lines of some functions."""
+    run: Run, one: Round, only: Container[tuple[str, int]] | None = None
+) -> Iterator[Repair]:
+    """A round's repairs: all, or `only` those within some lines of some functions."""
 
     def is_open(name: str, line: int) -> bool:
         return only is None or (name, line) in only
 
-    sites = {
-        name: [
-            Site(*place, run, tree)
-            for place in places(tree)
-            if is_open(name, place[0].lineno) and run.reached(place[0])
-        ]
-        for name, tree in trees.items()
-    }
-
-    def of(one: Round) -> Iterator[Repair]:
-        for name, tree in trees.items():
-            found = []
-            for kind in one.at_sites:
-                for site in sites[name]:
-                    for new in kind(site):
-                        line = site.node.lineno
-                        found.append(Edit("", line, site.node, changed(new), site.rebuild))
-                        yield Repair(name, (line,), found[-1].apply)
-            for body_kind in one.of_statements:
-                for lines, apply in body_kind(tree, run):
-                    if all(is_open(name, line) for line in lines):
-                        yield Repair(name, lines, apply)
-            if one.repeated:
-                yield from _everywhere(name, tree, found)
-
-    return map(of, rounds)
+    for name, tree in run.program.trees.items():
+        sites = [Site(*p, run, tree) for p in run.places[name] if is_open(name, p[0].lineno)]
+        edits = []
+        for kind, site in product(one.at_sites, sites):
+            for new in kind(site):
+                edits.append((site.node, in_place_of(site.node, new)))
+                yield Repair(name, (site.node.lineno,), dict(edits[-1:]))
+        for body_kind in one.of_statements:
+            for lines, changes in body_kind(tree, run):
+                if all(is_open(name, line) for line in lines):
+                    yield Repair(name, lines, changes)
+        if one.repeated:
+            yield from _everywhere(name, edits)
 
 
-def _everywhere(name: str, tree: ast.FunctionDef, edits: list[Edit]) -> Iterator[Repair]:
+def _everywhere(name: str, edits: list[tuple[Any, Any]]) -> Iterator[Repair]:
     """A slip is often made twice: the same edit, in each place of a line or of them all."""
-    alike: dict[Any, dict[ast.AST, Edit]] = defaultdict(dict)
-    for edit in edits:
-        change = _difference(edit.old, edit.new)
-        alike[change, None][edit.old] = alike[change, edit.line][edit.old] = edit
+    alike: dict[Any, dict[Any, Any]] = defaultdict(dict)
+    for old, new in edits:
+        change = _difference(old, new)
+        alike[change, None][old] = alike[change, old.lineno][old] = new
     for group in {(change, *group): group for (change, _), group in alike.items()}.values():
         if 1 < len(group) <= 4:
-            lines = tuple(dict.fromkeys(edit.line for edit in group.values()))
-            yield Repair(name, lines, partial(_all_applied, tree, list(group.values())))
-
-
-def _all_applied(tree: ast.FunctionDef, edits: list[Edit]) -> ast.FunctionDef:
-    new = {e.old: ast.fix_missing_locations(ast.copy_location(e.new, e.old)) for e in edits}
-    return rewritten(tree, done=new)
+            yield Repair(name, tuple(dict.fromkeys(old.lineno for old in group)), group)
 
 
 def _difference(old: Any, new: Any) -> Any:

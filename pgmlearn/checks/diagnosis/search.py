@@ -7,10 +7,10 @@ from __future__ import annotations
 
 import ast
 import warnings
-from collections.abc import Mapping, Sequence
-from itertools import chain, count
+from dataclasses import replace
+from itertools import count, islice
+from math import inf
 from time import process_time
-from types import CodeType
 from typing import Any
 
 import numpy as np
@@ -19,10 +19,10 @@ from pgmlearn.checks.budget import Budget
 from pgmlearn.checks.calling import Outcome, call_routine, read_outcome
 from pgmlearn.checks.diagnosis.flow import neighbours
 from pgmlearn.checks.diagnosis.guards import GUARDS, guarded
-from pgmlearn.checks.diagnosis.observing import Run, observe
-from pgmlearn.checks.diagnosis.program import Program, compiled
-from pgmlearn.checks.diagnosis.repairs import ROUNDS, Repair, Round, repairs
-from pgmlearn.checks.diagnosis.values import particular
+from pgmlearn.checks.diagnosis.observing import Run
+from pgmlearn.checks.diagnosis.program import Codes, compiled
+from pgmlearn.checks.diagnosis.relations import particular
+from pgmlearn.checks.diagnosis.repairs import ROUNDS, Repair, repairs
 from pgmlearn.checks.edits import rewritten
 from pgmlearn.checks.exercise import PublicCase, PublicExercise
 from pgmlearn.checks.verdict import MOST_LINES, Clue, Verdict, try_case
@@ -33,28 +33,23 @@ Better = tuple[Repair, list[PublicCase]]  # a repair that breaks no case, and th
 LONGEST_TRIAL = 0.25  # seconds, on any one case
 MOST_STEPS = 100_000
 SECONDS_FOR_RIVALS = 0.25
-_EARLY, _LATE = ROUNDS[:2], ROUNDS[2:]
+EARLY = 2  # rounds, after which two faults are likelier than one far-fetched
 
 
 def faulty_lines(
-    exercise: PublicExercise,
-    program: Program,
-    run: Run,
-    verdict: Verdict,
-    deadline: float,
-    quoted: set[str],
+    exercise: PublicExercise, run: Run, verdict: Verdict, deadline: float, quoted: set[str]
 ) -> Clue | None:
     """The lines at which the likeliest repairs are made, if they can be quoted with the rest."""
     failing = [t.case for t in sorted(verdict.failing, key=lambda t: t is not verdict.trial)]
     passing = [trial.case for trial in verdict.trials if not trial.fault]
     untried = list(exercise.cases[len(verdict.trials) :])
-    search = _Search(exercise, program.with_memory(), run, failing + untried, passing, deadline)
+    search = _Search(exercise, run, failing + untried, passing, deadline)
     with warnings.catch_warnings(action="ignore"):  # the compiler's, about odd edits
         if not verdict.mistake:
-            found = search.whole(_EARLY) or search.in_two_steps() or search.whole(_LATE)
+            found = search.whole(EARLY) or search.in_two_steps() or search.whole(len(ROUNDS))
         else:  # a name says much already, so only the surest of lines is added to it
             telling = sum(particular(case.expected) for case in failing) > 1
-            found = search.whole(ROUNDS[:1]) if telling or exercise.accept else []
+            found = search.whole(1) if telling or exercise.accept else []
         room = MOST_LINES - len(quoted.union(*found))
         if not found or room < 0:
             return None
@@ -79,32 +74,30 @@ class _Search:
     def __init__(
         self,
         exercise: PublicExercise,
-        program: Program,
         run: Run,  # on the first of the failing cases
         failing: list[PublicCase],
         passing: list[PublicCase],
         deadline: float,
     ) -> None:
-        self._exercise, self._program, self._deadline = exercise, program, deadline
+        self._exercise, self._run, self._deadline = exercise, run, deadline
         self._failing, self._passing = failing, list(passing)
-        self._run = run
+        self._program, self._trees = run.program.with_memory(), run.program.trees
         self._better: list[Better] = []
         self._whole: list[Repair] = []  # those that pass every case
-        self._rounds_tried = 0
+        self._rounds = iter(ROUNDS)  # those not yet tried
         self._guarded: dict[ast.AST, Any] = {}  # so that only what an edit changes is guarded anew
 
         def guard_and_keep(node: ast.AST, copy: Any) -> ast.AST:
             return self._guarded.setdefault(node, guarded(node, copy))
 
-        self._codes = {x: compiled(rewritten(t, guard_and_keep)) for x, t in program.trees.items()}
-        self._budgets: dict[int, Budget] = {}
+        self._codes = {x: compiled(rewritten(t, guard_and_keep)) for x, t in self._trees.items()}
+        self._steps: dict[int, int] = {}  # allowed, by the id of a case
 
-    def whole(self, rounds: Sequence[Round]) -> list[Lines]:
-        """The lines of each repair that passes every case, in the first round that has any."""
+    def whole(self, rounds: int) -> list[Lines]:
+        """The lines of each repair that passes every case, in the next round that has any."""
         found: list[Lines] = []
-        for candidates in repairs(self._program.trees, self._run, rounds):
-            self._rounds_tried += 1
-            for repair in candidates:
+        for one in islice(self._rounds, rounds):
+            for repair in repairs(self._run, one):
                 if process_time() > self._deadline:
                     return found
                 if self._lines(repair) in found or (found and len(repair.lines) > 1):
@@ -124,13 +117,12 @@ class _Search:
 
         The simplest repair may only undo what the line before did, or prepare for the line after.
         """
-        trees = self._program.trees
         places = {(r.function, line) for r in self._whole for line in r.lines}
-        near = {(name, k) for name, line in places for k in neighbours(trees[name], line)} - places
+        near = {(x, k) for x, line in places for k in neighbours(self._trees[x], line)} - places
         self._deadline = min(self._deadline, process_time() + SECONDS_FOR_RIVALS)
-        rounds = ROUNDS[self._rounds_tried : -1]
+        rounds = list(self._rounds)[:-1]
         more: list[Lines] = []
-        for repair in chain.from_iterable(repairs(trees, self._run, rounds, near)):
+        for repair in (repair for one in rounds for repair in repairs(self._run, one, near)):
             if len(more) == room or process_time() > self._deadline:
                 break
             is_new = len(repair.lines) == 1 and self._lines(repair) not in more
@@ -143,11 +135,11 @@ class _Search:
         if not self._better:
             return []
         first, left = min(self._better, key=lambda better: len(better[1]))
-        tree = rewritten(first.apply())  # with no node in two places
-        program = self._program.with_trees({first.function: tree})
+        # The second copy has no node in two places.
+        trees = {x: rewritten(rewritten(t, done=first.changes)) for x, t in self._trees.items()}
+        run = Run(replace(self._program, trees=trees), left[0])
         passing = [case for case in self._exercise.cases if not any(case is c for c in left)]
-        run = observe(program, left[0])
-        second = _Search(self._exercise, program, run, left, passing, self._deadline).whole(_EARLY)
+        second = _Search(self._exercise, run, left, passing, self._deadline).whole(EARLY)
         return [tuple(dict.fromkeys(self._lines(first) + second[0]))] if second else []
 
     def _lines(self, repair: Repair) -> Lines:
@@ -155,8 +147,11 @@ class _Search:
 
     def _still_failing(self, repair: Repair) -> list[PublicCase] | None:
         """None if the repair does not mend the first failing case, or breaks one that passed."""
+        altered = {node for old in repair.changes for node in self._run.around(old)}
+        done = {node: copy for node, copy in self._guarded.items() if node not in altered}
+        done |= {old: rewritten(new, guarded, self._guarded) for old, new in repair.changes.items()}
         try:
-            code = compiled(rewritten(repair.apply(), guarded, self._guarded))
+            code = compiled(rewritten(self._trees[repair.function], guarded, done))
         except (SyntaxError, ValueError):  # a `break` that has left its loop, say
             return None
         codes = {**self._codes, repair.function: code}
@@ -169,34 +164,30 @@ class _Search:
         left = [case for case in self._failing[1:] if not self._passes(codes, case)]
         return None if left and process_time() > self._deadline else left
 
-    def _passes(self, codes: Mapping[str, CodeType], case: PublicCase) -> bool:
+    def _passes(self, codes: Codes, case: PublicCase) -> bool:
         def call(arguments: list[Any]) -> Outcome:
             # A case's own arguments come first; `accept` may then ask for a far larger run.
-            budget = self._budget(case) if arguments is case.arguments else Budget(LONGEST_TRIAL)
-            return read_outcome(self._call(codes, arguments, budget))
+            steps = self._steps_for(case) if arguments is case.arguments else inf
+            return read_outcome(self._call(codes, arguments, steps))
 
         try:
             return not try_case(self._exercise, case, call).fault
         except (TypeError, ValueError):  # a result too odd to be read back
             return False
 
-    def _budget(self, case: PublicCase) -> Budget:
+    def _steps_for(self, case: PublicCase) -> int:
         """Many edits make a loop endless. Allow a few times the steps that the original takes."""
-        if id(case) not in self._budgets:
-            steps = count()
-            budget = Budget(LONGEST_TRIAL, MOST_STEPS)
-            outcome = self._call(self._codes, case.arguments, budget, lambda *_: next(steps))
-            lines = 1000 + 5 * next(steps)
+        if id(case) not in self._steps:
+            taken = count()
+            outcome = self._call(self._codes, case.arguments, MOST_STEPS, lambda *_: next(taken))
+            self._steps[id(case)] = 1000 + 5 * next(taken)
             if "error" in outcome:  # it took too few steps, or too many, to go by
-                lines = 2000 if case is self._failing[0] else MOST_STEPS
-            self._budgets[id(case)] = Budget(LONGEST_TRIAL, lines)
-        return self._budgets[id(case)]
+                self._steps[id(case)] = 2000 if case is self._failing[0] else MOST_STEPS
+        return self._steps[id(case)]
 
-    def _call(
-        self, codes: Mapping[str, CodeType], arguments: Any, budget: Budget, on_line: Any = None
-    ) -> Any:
+    def _call(self, codes: Codes, arguments: Any, steps: float, on_line: Any = None) -> Any:
         if (left := self._deadline - process_time()) <= 0:
             return {"error": "Stopped"}
         routine = self._program.instance(codes, np=np, **GUARDS)
-        budget = Budget(min(left, budget.seconds), budget.lines)
+        budget = Budget(min(left, LONGEST_TRIAL), steps)
         return call_routine(routine, arguments, None, budget, on_line)

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
 from itertools import pairwise, product
 from typing import Any
 
 from pgmlearn.checks.diagnosis.expressions import counters_of, exchanges
 from pgmlearn.checks.diagnosis.observing import REAL, WHOLE, Run
-from pgmlearn.checks.edits import changed, rewritten
+from pgmlearn.checks.edits import Changes, changed
 
 Block = list[ast.stmt]
-Rearranged = tuple[tuple[int, ...], Callable[[], ast.FunctionDef]]  # the lines, and the result
+Rearranged = tuple[tuple[int, ...], Changes]  # the lines to quote, and the repair
 _SIMPLE = ast.Assign | ast.AugAssign | ast.Expr
 _FIELDS = ("body", "orelse")
 
@@ -44,7 +43,7 @@ def _move(
     """Put these statements before the kth of the target."""
     before, after = ([s for s in part if s not in moving] for part in (target[:k], target[k:]))
     new = [(target, [*before, *moving, *after]), (source, [s for s in source if s not in moving])]
-    return (moving[0].lineno,), partial(_with_blocks, function, new)
+    return (moving[0].lineno,), {function: _with_blocks(function, new)}
 
 
 def reindented(function: ast.FunctionDef, run: Run) -> Iterator[Rearranged]:
@@ -66,8 +65,8 @@ def exchanged(function: ast.FunctionDef, run: Run) -> Iterator[Rearranged]:
     for _, block in _blocks(function):
         for k, (first, second) in enumerate(pairwise(block)):
             if run.reached(first):
-                _, result = _move(function, [second], block, block, k)
-                yield (first.lineno, second.lineno), result
+                _, changes = _move(function, [second], block, block, k)
+                yield (first.lineno, second.lineno), changes
 
 
 def moved(function: ast.FunctionDef, run: Run) -> Iterator[Rearranged]:
@@ -99,17 +98,13 @@ def renamed(function: ast.FunctionDef, run: Run) -> Iterator[Rearranged]:
                     continue
             for name in (n.id for n in ast.walk(target) if n in stores and isinstance(n, ast.Name)):
                 if bound.count(name) > 1:
-                    yield (statement.lineno,), partial(_with_new_name, function, scope, name)
-
-
-def _with_new_name(function: ast.FunctionDef, scope: list[Any], name: str) -> ast.FunctionDef:
-    uses = [n for part in scope for n in ast.walk(part) if getattr(n, "id", None) == name]
-    return rewritten(function, done={n: changed(n, id=f"{name}__") for n in uses})
+                    uses = [n for x in scope for n in ast.walk(x) if getattr(n, "id", "") == name]
+                    yield (statement.lineno,), {n: changed(n, id=f"{name}__") for n in uses}
 
 
 def with_update(function: ast.FunctionDef, run: Run) -> Iterator[Rearranged]:
     """A variable that a loop reads and never brings up to date, updated at the end of a block."""
-    held = run.sorts_of_variables(function.name)
+    held = run.held[function.name]
     for loop in (n for n in ast.walk(function) if isinstance(n, ast.For | ast.While)):
         names = [n for n in ast.walk(loop) if isinstance(n, ast.Name) and n.id in held]
         fresh = dict.fromkeys(n.id for n in names if isinstance(n.ctx, ast.Store))
@@ -120,7 +115,7 @@ def with_update(function: ast.FunctionDef, run: Run) -> Iterator[Rearranged]:
             for update in updates:
                 statement = ast.increment_lineno(ast.parse(update), block[-1].lineno - 1).body[0]
                 new = [(block, [*block, statement])]
-                yield (owner.lineno, block[-1].lineno), partial(_with_blocks, function, new)
+                yield (owner.lineno, block[-1].lineno), {function: _with_blocks(function, new)}
 
 
 def mirrored(function: ast.FunctionDef, run: Run) -> Iterator[Rearranged]:
@@ -130,7 +125,7 @@ def mirrored(function: ast.FunctionDef, run: Run) -> Iterator[Rearranged]:
             if isinstance(statement, _SIMPLE) and run.reached(statement):
                 for twin in exchanges(statement, counters_of(function)):
                     new = [(block, [*block[: k + 1], twin, *block[k + 1 :]])]
-                    yield (statement.lineno,), partial(_with_blocks, function, new)
+                    yield (statement.lineno,), {function: _with_blocks(function, new)}
 
 
 def chained(function: ast.FunctionDef, run: Run) -> Iterator[Rearranged]:
@@ -144,7 +139,7 @@ def chained(function: ast.FunctionDef, run: Run) -> Iterator[Rearranged]:
                     new = [*block[:k], changed(first, orelse=[]), second, *block[k + 1 :]]
                 case _:
                     continue
-            yield (second.lineno,), partial(_with_blocks, function, [(block, new)])
+            yield (second.lineno,), {function: _with_blocks(function, [(block, new)])}
 
 
 def other_accumulation(function: ast.FunctionDef, run: Run) -> Iterator[Rearranged]:
@@ -155,6 +150,5 @@ def other_accumulation(function: ast.FunctionDef, run: Run) -> Iterator[Rearrang
         same = ast.unparse(start.targets[0]) == ast.unparse(step.target)
         if same and isinstance(start.value, ast.Constant):
             op, unit = (ast.Add(), 0.0) if isinstance(step.op, ast.Mult) else (ast.Mult(), 1.0)
-            new: dict[ast.AST, Any] = {start.value: changed(start.value, value=unit)}
-            new[step] = changed(step, op=op)
-            yield (start.lineno, step.lineno), partial(rewritten, function, done=new)
+            first, then = changed(start.value, value=unit), changed(step, op=op)
+            yield (start.lineno, step.lineno), {start.value: first, step: then}

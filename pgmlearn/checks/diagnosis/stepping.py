@@ -13,6 +13,7 @@ import numpy as np
 
 from pgmlearn.checks.budget import Budget
 from pgmlearn.checks.calling import call_routine
+from pgmlearn.checks.compare import describe
 from pgmlearn.checks.diagnosis.program import kept_random_state
 from pgmlearn.checks.verdict import Trial
 
@@ -55,11 +56,7 @@ def steps(routine: Callable[..., Any], trial: Trial) -> list[Step]:
 def _text(value: Any, depth: int = 0) -> str:
     """Arrays as nested lists, and floats to four figures."""
     if isinstance(value, np.ndarray | np.generic):
-        return (
-            _text(value.tolist(), depth)
-            if value.size <= 200
-            else f"an array of shape {value.shape}"
-        )
+        return _text(value.tolist(), depth) if value.size <= 200 else describe(value)
     if isinstance(value, float):
         return repr(float(f"{value:.4g}"))
     if not isinstance(value, dict | list | tuple):

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from pgmlearn.checks.calling import call_routine, differs
+from pgmlearn.checks.compare import numbers
 from pgmlearn.checks.diagnosis.observing import BUDGET, Run
 from pgmlearn.checks.diagnosis.program import Program
-from pgmlearn.checks.diagnosis.values import numbers
 from pgmlearn.checks.exercise import PublicExercise
 from pgmlearn.checks.verdict import Clue, Trial
 
@@ -32,7 +32,7 @@ def unread_parameters(program: Program) -> Clue | None:
     return Clue("symptoms", f"Your routine never uses {' or '.join(unread)}.") if unread else None
 
 
-def slip_seen(program: Program, run: Run) -> Clue | None:
+def slip_seen(run: Run) -> Clue | None:
     """A new value that is thrown away, or a fraction that is stored in an array of integers."""
     latest: dict[ast.AST, Any] = {}
     for node, value in run.events:
@@ -42,17 +42,17 @@ def slip_seen(program: Program, run: Run) -> Clue | None:
                 fills = any(keyword.arg == "out" for keyword in keywords)
                 if node is call and value is not None and name in _PURE and not fills:
                     text = f"`{name}` returns a new value, which this line throws away:"
-                    return run.clue("symptoms", program, text, call)
+                    return run.clue("symptoms", text, call)
             case ast.Assign([ast.Subscript(table), *_], source) as statement if node is table:
                 whole = isinstance(value, np.ndarray) and value.dtype.kind == "i"
                 stored = numbers(latest.get(source))  # which is worked out before the target
                 if whole and (stored[np.isfinite(stored)] % 1 > 1e-9).any():
                     text = f"`{ast.unparse(table)}` holds integers, so it cuts this fraction off:"
-                    return run.clue("symptoms", program, text, run.origin(table), statement)
+                    return run.clue("symptoms", text, run.origin(table), statement)
     return None
 
 
-def breakdown(program: Program, run: Run, trial: Trial) -> Clue | None:
+def breakdown(run: Run, trial: Trial) -> Clue | None:
     """Where a NaN or an infinity that reaches the result, and should not, first arose."""
     got, expected = numbers(trial.got), numbers(trial.expected)
     nan = np.isnan(got).any() and not np.isnan(expected).any()
@@ -65,7 +65,7 @@ def breakdown(program: Program, run: Run, trial: Trial) -> Clue | None:
     text = f"The first {what} comes from `{ast.unparse(first)}`"
     if causes := _out_of_range(run, before=first)[:1]:
         text += f", after `{ast.unparse(causes[0])}` has left the range of a float"
-    return run.clue("symptoms", program, f"{text}:", *causes, first)
+    return run.clue("symptoms", f"{text}:", *causes, first)
 
 
 def _first(run: Run, is_bad: Callable[[Any], Any]) -> ast.expr | None:
