@@ -22,9 +22,7 @@ from pathlib import Path
 import nbformat
 import psutil
 
-from pgmgrade.chapter.answers import notebook_with
-from pgmgrade.chapter.build import supplied_sources
-from pgmgrade.chapter.content import Chapter, Library, bundled_chapters
+from pgmgrade.chapter.content import Chapter, bundled_chapters
 from pgmgrade.course.create import create
 from pgmgrade.course.folder import Course
 from pgmgrade.demo.simulated import hand_in, student_ids
@@ -86,7 +84,7 @@ def hand_in_solved(course: Course, name: str, count: int) -> None:
     for student in student_ids(count):
         answers = {exercise: f"{code}\n# {student}" for exercise, code in chapter.solutions.items()}
         course.submitted(student, name).parent.mkdir(parents=True)
-        nbformat.write(notebook_with(chapter, answers), course.submitted(student, name))
+        nbformat.write(chapter.released(answers), course.submitted(student, name))
 
 
 def ours(folder: Path, chapter: str, count: int, jobs: int, solved: bool) -> Run:
@@ -152,9 +150,9 @@ def time_chapters(only: str | None) -> None:
     for name in filter(lambda name: name.startswith(only or ""), bundled_chapters()):
         chapter, times = Chapter.bundled(name), []
         gc.freeze()  # as each grading process does
-        supplied = supplied_sources(chapter, Library())
-        notebook, start = notebook_with(chapter, chapter.solutions), cpu_seconds()
-        with Judge(chapter, JudgeOptions(), supplied) as judge:
+        _ = chapter.supplied  # a course has read its chapters before it grades
+        notebook, start = chapter.released(chapter.solutions), cpu_seconds()
+        with Judge(chapter, JudgeOptions()) as judge:
             for _ in range(2):
                 if any(result.fraction < 1 for result in judge.grade(notebook).values()):
                     raise SystemExit(f"A solved notebook of {name} lost points.")

@@ -34,6 +34,26 @@ def write_text(path: str | os.PathLike[str], text: str) -> None:
         scratch.write_text(text, encoding="utf-8", newline="")
 
 
+def write_files(texts: Mapping[str, str], folder: Path) -> None:
+    """Write {relative name: text} into a folder."""
+    for name, text in texts.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        write_text(folder / name, text)
+
+
+def write_zip(path: Path, files: Mapping[str, Path]) -> None:
+    """Pack {name in the archive: file}, all or nothing."""
+    from zipfile import ZIP_DEFLATED, ZipFile
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with (
+        replacing(path) as scratch,
+        ZipFile(scratch, "w", ZIP_DEFLATED, strict_timestamps=False) as archive,
+    ):
+        for name, file in files.items():
+            archive.write(file, name)
+
+
 def digest(value: object) -> str:
     """A short fingerprint of plain data."""
     return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()[:32]

@@ -7,8 +7,6 @@ import copy
 import json
 import textwrap
 
-from pgmgrade.chapter.answers import notebook_with
-
 FULL, ONE_LOST, NOTHING, MISTAKEN = "full", "one lost", "nothing", "mistaken"
 KINDS = {}
 
@@ -36,7 +34,7 @@ def target_of(chapter):
 class Work:
     def __init__(self, chapter):
         self.chapter, self.target = chapter, target_of(chapter)
-        self.notebook = json.loads(json.dumps(notebook_with(chapter, chapter.solutions)))
+        self.notebook = json.loads(json.dumps(chapter.released(chapter.solutions)))
         self.cells = self.notebook["cells"]
         by_id = {c["metadata"].get("nbgrader", {}).get("grade_id"): c for c in self.cells}
         self.answers = {name: by_id[name] for name in chapter.exercises}

@@ -3,7 +3,6 @@
 import nbformat
 from course_steps import FIRST, write_course
 
-from pgmgrade.chapter.answers import notebook_with
 from pgmgrade.course.folder import Course
 
 SECOND = "02_more"
@@ -101,5 +100,5 @@ def hand_in(root, student, answers, chapter=FIRST):
     course = Course(root)
     path = course.submitted(student, chapter)
     path.parent.mkdir(parents=True, exist_ok=True)
-    nbformat.write(notebook_with(course.chapter(chapter), answers), path)
+    nbformat.write(course.chapter(chapter).released(answers), path)
     return path

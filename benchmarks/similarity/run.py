@@ -18,7 +18,6 @@ from pathlib import Path
 
 from disguises import disguised
 
-from pgmgrade.chapter.answers import notebook_with
 from pgmgrade.chapter.content import Chapter
 from pgmgrade.course.create import create
 from pgmgrade.course.folder import Course
@@ -97,7 +96,7 @@ def in_a_course(chapter, answers, folder):
     release(course, {chapter.name: course.settings.chapter(chapter.name)})
     for student, own in answers.items():
         (path := course.submitted(student, chapter.name)).parent.mkdir(parents=True)
-        path.write_text(json.dumps(notebook_with(chapter, own)), encoding="utf-8")
+        path.write_text(json.dumps(chapter.released(own)), encoding="utf-8")
     course, began = Course(folder), time.process_time()
     page = write_page(course, found := compare(course, chapter.name))
     print(f"{page} took {time.process_time() - began:.1f} s of processor time")

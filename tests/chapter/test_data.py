@@ -4,7 +4,6 @@ import pytest
 from course_steps import edit, pgmgrade
 from tiny_course import FIRST, SECOND
 
-from pgmgrade.chapter.answers import notebook_with
 from pgmgrade.course.folder import Course
 from pgmgrade.judge.scoring import Judge, JudgeOptions
 from pgmgrade.sandbox import confine
@@ -37,7 +36,7 @@ def test_answers_and_hidden_tests_read_the_data(root, landlock, monkeypatch):
         monkeypatch.setattr(confine, "landlock_version", lambda: 0)
     chapter = Course(root).chapter(FIRST)
     with Judge(chapter, JudgeOptions(confined=confine.available(), hidden=[root])) as judge:
-        assert judge.grade(notebook_with(chapter, chapter.solutions))["double"].fraction == 1
+        assert judge.grade(chapter.released(chapter.solutions))["double"].fraction == 1
 
 
 def test_two_files_of_one_name_are_refused(root):

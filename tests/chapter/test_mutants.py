@@ -2,20 +2,17 @@
 
 import pytest
 
-from pgmgrade.chapter.build import supplied_sources
 from pgmgrade.chapter.content import Chapter, bundled_chapters
 from pgmgrade.judge import mutation
 from pgmgrade.judge.scoring import Judge, JudgeOptions
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(not mutation.AVAILABLE, reason="needs an interval timer")
 @pytest.mark.parametrize("name", bundled_chapters())
 def test_the_survivors_are_exactly_those_on_record(name):
     chapter = Chapter.bundled(name)
-    sources = supplied_sources(chapter)
-    with Judge(chapter, JudgeOptions(seed=20_262, confined=False), sources) as judge:
-        found = {x: mutation.survivors(judge, x, sources) for x in chapter.exercises}
+    with Judge(chapter, JudgeOptions(seed=20_262, confined=False)) as judge:
+        found = {x: mutation.survivors(judge, x) for x in chapter.exercises}
     assert [f"{x}: {s}" for x in found for s in found[x] if not s.full_marks] == []
     lines = {x: {survivor.line for survivor in found[x]} for x in found}
     assert lines == {x: mutation.equivalents(chapter, x) for x in found}

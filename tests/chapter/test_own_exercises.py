@@ -15,7 +15,6 @@ from pgmgrade.chapter import stored
 from pgmgrade.course.create import ORIGIN
 from pgmgrade.course.folder import Course
 from pgmgrade.grading.records import GradeStatus
-from pgmgrade.judge import mutation
 from pgmgrade.judge.scoring import GraderFault, Judge, JudgeOptions
 from pgmgrade.sandbox import confine
 from pgmlearn.errors import PgmError
@@ -140,7 +139,6 @@ def test_it_can_be_put_in_a_quiz(root, script):
     assert "rng" not in json.dumps(quiz.released())
 
 
-@pytest.mark.skipif(not mutation.AVAILABLE, reason="needs a timer")
 def test_verify_shows_a_wrong_version_with_full_marks_and_what_cures_it(root, script):
     edit(script, DRAW, "return rng.random(5), rng.random()")
     said = pgmgrade(root, "verify", "20")

@@ -2,7 +2,6 @@
 
 import pytest
 
-from pgmgrade.chapter.build import supplied_sources
 from pgmgrade.chapter.content import Chapter, bundled_chapters
 from pgmgrade.judge.scoring import Judge, JudgeOptions
 from pgmgrade.judge.verify import verify
@@ -21,9 +20,9 @@ every_chapter = pytest.mark.parametrize("name", bundled_chapters())
 def test_the_hidden_suite_tells_right_from_wrong(name):
     chapter = Chapter.bundled(name)
     settings = JudgeOptions(seed=20_261, confined=confine.available())
-    with Judge(chapter, settings, supplied_sources(chapter)) as judge:
-        findings = [finding for x in chapter.exercises for finding in verify(judge, x)]
-    assert [finding for finding in findings if not finding.holds] == []
+    with Judge(chapter, settings) as judge:
+        findings = [(x, finding) for x in chapter.exercises for finding in verify(judge, x)]
+    assert [(x, finding) for x, finding in findings if not finding.holds] == []
 
 
 @every_chapter

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from pgmgrade.chapter.build import WELCOME
-from pgmgrade.chapter.content import SOURCES, Chapter, Library, bundled_chapters
+from pgmgrade.chapter.content import SOURCES, Chapter, bundled_chapters
 from pgmlearn.workbook import progress
 
 CHAPTERS = {name[:2]: Chapter.bundled(name) for name in bundled_chapters()}
@@ -21,7 +21,7 @@ def needed(number):
 def test_a_chapter_needs_earlier_ones_and_among_them_all_that_supply_it(number):
     chapter = CHAPTERS[number]
     assert chapter.builds_on and max(chapter.builds_on) < number
-    assert {owner.name[:2] for owner in Library().suppliers(chapter).values()} <= needed(number)
+    assert {owner.name[:2] for owner in chapter.suppliers.values()} <= needed(number)
 
 
 def test_every_chapter_is_listed_with_its_time_and_needs(tmp_path, monkeypatch):

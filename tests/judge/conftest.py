@@ -1,7 +1,6 @@
 import pytest
 from nbformat import v4
 
-from pgmgrade.chapter.answers import notebook_with
 from pgmgrade.chapter.content import Chapter
 from pgmgrade.judge.scoring import Judge, JudgeOptions
 from pgmgrade.sandbox import confine
@@ -29,7 +28,7 @@ def solved(chapter):
     """A solved notebook, with some answers replaced and some cells added at either end."""
 
     def build(before=(), after=(), **answers):
-        notebook = notebook_with(chapter, {**chapter.solutions, **answers})
+        notebook = chapter.released({**chapter.solutions, **answers})
         notebook.cells[:0] = map(v4.new_code_cell, before)
         notebook.cells += map(v4.new_code_cell, after)
         return notebook

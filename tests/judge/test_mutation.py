@@ -7,8 +7,6 @@ from pgmgrade.judge import mutation
 from pgmgrade.judge.scoring import Judge, JudgeOptions
 from pgmlearn import PgmError
 
-pytestmark = pytest.mark.skipif(not mutation.AVAILABLE, reason="needs an interval timer")
-
 # Some of its mutants never end, and one of those doubles a list for ever.
 SOURCE = """
 # %% exercise="doublings" points=1
@@ -42,7 +40,7 @@ def unexplained(folder, record="", source=SOURCE):
     for name, text in (files | {mutation.RECORD: record}).items():
         (folder / name).write_text(text)
     with Judge(Chapter.load(folder), JudgeOptions(confined=False)) as judge:
-        return {s.line: str(s) for s in mutation.unexplained(judge, "doublings", {})}
+        return {s.line: str(s) for s in mutation.unexplained(judge, "doublings")}
 
 
 def test_survivors_are_told_from_mutants_that_fail_or_never_end(tmp_path):

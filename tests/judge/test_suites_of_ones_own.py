@@ -3,7 +3,6 @@
 import pytest
 
 from pgmgrade.chapter import stored
-from pgmgrade.chapter.answers import notebook_with
 from pgmgrade.chapter.content import Chapter
 from pgmgrade.judge.scoring import GraderFault, Judge, JudgeOptions
 from pgmgrade.sandbox import confine
@@ -59,7 +58,7 @@ def write(tmp_path):
 
 
 def grade(chapter, answer=None):
-    notebook = notebook_with(chapter, {"prior_of": answer or chapter.solutions["prior_of"]})
+    notebook = chapter.released({"prior_of": answer or chapter.solutions["prior_of"]})
     with Judge(chapter, JudgeOptions(confined=confine.available())) as judge:
         return judge.grade(notebook)["prior_of"]
 

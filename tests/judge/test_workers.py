@@ -15,7 +15,7 @@ as_root = pytest.mark.skipif(sys.platform != "linux" or bool(jail.lacking()), re
 def test_workers_leave_nothing_behind(fork, chapter, solved, tmp_path, monkeypatch):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     monkeypatch.setattr(
-        "pgmgrade.judge.scoring.Launcher", lambda settings: launch.Launcher(settings, fork)
+        "pgmgrade.judge.scoring.Launcher", lambda *given: launch.Launcher(*given, fork)
     )
     litter = "import os\ndef mle_cpd(counts):\n    while True: os.mkdir('d'); os.chdir('d')"
     with Judge(chapter, JudgeOptions(confined=False, seconds=2)) as judge:

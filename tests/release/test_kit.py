@@ -12,7 +12,6 @@ import nbformat
 import pytest
 from course_steps import pgmgrade
 
-from pgmgrade.chapter.answers import notebook_with
 from pgmgrade.chapter.content import bundled_chapters
 from pgmgrade.course.folder import Course
 from pgmgrade.release.kit import given_away
@@ -95,7 +94,7 @@ def test_every_chapter_runs_on_the_kit_alone(course, home, name, solved):
     if solved:
         # In the workbook, beside its data, under a name that no other test looks for.
         chapter, notebook = course.chapter(name), notebook.with_suffix(".solved")
-        nbformat.write(notebook_with(chapter, chapter.solutions), notebook)
+        nbformat.write(chapter.released(chapter.solutions), notebook)
     strict = {"NBGRADER_VALIDATING": "1"} if solved else {}  # a check that fails then raises
     arguments = ["-m", "nbconvert", "--to=notebook", "--execute", "--stdout", notebook]
     done = python(home, *arguments, **strict)

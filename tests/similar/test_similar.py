@@ -11,7 +11,6 @@ from course_steps import FIRST, pgmgrade, standing
 from tiny_course import hand_in
 
 import pgmlearn as pgm
-from pgmgrade.chapter.answers import notebook_with
 from pgmgrade.chapter.content import Chapter
 from pgmgrade.course.folder import Course
 from pgmgrade.similar import pairs
@@ -147,7 +146,7 @@ def test_code_that_everyone_was_given_does_not_count(unreleased):
     script.write_text(script.read_text().replace("def double(x):\n", f"def double(x):\n{starter}"))
     chapter = Course(unreleased).chapter(FIRST)
     answer = {"double": f"def double(x):\n{starter}    return x"}
-    code = Answers(chapter).of(notebook_with(chapter, answer))["double"]
+    code = Answers(chapter).of(chapter.released(answer))["double"]
     assert max(set().union(*code.prints.values())) == min(set().union(*code.prints.values())) == 3
 
 

@@ -2,27 +2,18 @@
 
 import nbformat
 
-from pgmgrade.chapter.content import SOURCES, Chapter, Library
+from pgmgrade.chapter.content import SOURCES, Chapter
 from pgmgrade.chapter.source import SCRIPT, source_notebook
 from pgmgrade.chapter.stored import as_json, checks, solutions
-from pgmlearn import supplied
 from pgmlearn.workbook.editions import stamped
 
 WELCOME = "00_welcome"
 
 
-def supplied_sources(chapter: Chapter, library: Library | None = None) -> dict[str, str]:
-    """{routine: source} for a chapter, from a course's library or else the bundled chapters."""
-    owners = (library or Library()).suppliers(chapter)
-    return {routine: owner.module(routine) for routine, owner in owners.items()}
-
-
-def public_files(chapter: Chapter, library: Library | None = None) -> dict[str, str]:
+def public_files(chapter: Chapter) -> dict[str, str]:
     """{path: text} for what the chapter's notebook needs: its checks and its supplied routines."""
-    sources = supplied_sources(chapter, library)
-    files = {f"stored/supplied/{routine}.py": source for routine, source in sources.items()}
-    with supplied.using(sources):
-        public = checks(chapter)
+    files = {f"stored/supplied/{name}.py": source for name, source in chapter.supplied.items()}
+    public = checks(chapter)
     for exercise in public["exercises"].values() if chapter.is_quiz else []:
         exercise.update(hints=[], mistakes=[], promises=[])
     return files | {f"stored/checks/{chapter.name}.json": as_json(public)}

@@ -4,22 +4,23 @@ from __future__ import annotations
 
 import ast
 import copy
-import hashlib
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import chdir, contextmanager
 from functools import cache, cached_property
 from pathlib import Path
+from typing import Any
 
 from nbformat import NotebookNode
 
-from pgmgrade.chapter.inline import read_suite_cells
 from pgmgrade.chapter.loading import Suite
 from pgmgrade.chapter.pairing import paired_notebook
 from pgmgrade.chapter.source import SCRIPT, is_claim, is_suite_cell, source_notebook
 from pgmgrade.notebook.program import Statement, as_module, dependencies, statements
 from pgmgrade.notebook.roles import grade_id, has_role, is_exercise, is_question, problem_of
+from pgmlearn import supplied
 from pgmlearn.errors import PgmError, did_you_mean
-from pgmlearn.files import files_in
+from pgmlearn.files import digest, files_in
 from pgmlearn.locations import NOTEBOOKS
 from pgmlearn.problems.cells import STUDENT_ID, answer_cell
 from pgmlearn.problems.writing import Problem, problems_in
@@ -68,8 +69,9 @@ def cell_points(notebook: NotebookNode) -> dict[str, float]:
 
 
 class Chapter:
-    def __init__(self, folder: Path, source: NotebookNode) -> None:
-        self.name, self.folder, self.suite = folder.name, folder, Suite(folder)
+    def __init__(self, folder: Path, source: NotebookNode, library: Library | None = None) -> None:
+        """It builds on the chapters of the `library`, by default the bundled ones."""
+        self.name, self.folder, self._library = folder.name, folder, library
         suite_cells = [cell for cell in source.cells if is_suite_cell(cell)]
         cells = [cell for cell in source.cells if not (is_claim(cell) or is_suite_cell(cell))]
         self.source = source = NotebookNode({**source, "cells": cells})
@@ -88,15 +90,15 @@ class Chapter:
         except SyntaxError as error:
             line = (error.text or "").strip()
             raise PgmError(f"{self.name} has a syntax error: {error.msg}: {line}") from None
-        read_suite_cells(self.suite, suite_cells, self.provided, self.solutions)
+        self.suite = Suite(folder, suite_cells, self.provided, self.solutions)
         self._check_parts(answers, tests)
         self.exercises = {name: self.suite.exercises[name] for name in answers}
         self.points = {name: tests[f"test_{name}"] for name in answers}
 
     @classmethod
-    def load(cls, folder: Path) -> Chapter:
+    def load(cls, folder: Path, library: Library | None = None) -> Chapter:
         """A chapter of a course, with the latest edits to its chapter.py or its notebook."""
-        return cls(folder, paired_notebook(folder))
+        return cls(folder, paired_notebook(folder), library)
 
     @classmethod
     @cache
@@ -107,9 +109,8 @@ class Chapter:
     @property
     def data(self) -> dict[str, Path]:
         """The files that students and their answers get, by their paths in the notebook."""
-        return (
-            {} if (self.folder / PRIVATE_DATA).exists() else files_in(self.folder / "data", "data/")
-        )
+        is_private = (self.folder / PRIVATE_DATA).exists()
+        return {} if is_private else files_in(self.folder / "data", "data/")
 
     @cached_property
     def _opening(self) -> str:
@@ -136,7 +137,7 @@ class Chapter:
     def fingerprint(self) -> str:
         """Changes with whatever could change a score: code, points or the suite."""
         code = [cell.source for cell in self.source.cells if cell.cell_type == "code"]
-        return hashlib.sha256(repr((code, self.points, self.suite.digest)).encode()).hexdigest()
+        return digest([code, self.points, self.suite.digest])
 
     @property
     def notebook_globals(self) -> list[str]:
@@ -148,10 +149,25 @@ class Chapter:
         """The cells that carry the points of exercises and problems."""
         return [f"test_{name}" for name in [*self.exercises, *self.problems]]
 
-    @property
-    def supplied(self) -> list[str]:
-        """The routines of earlier chapters that this one imports."""
-        return _supplied_in(self.provided)
+    @cached_property
+    def suppliers(self) -> dict[str, Chapter]:
+        """The owner of each routine that this chapter imports, and of those that they import."""
+        library = self._library or Library()
+        owners: dict[str, Chapter] = {}
+        pending = _supplied_in(self.provided)
+        while pending:
+            if (routine := pending.pop()) not in owners:
+                others = (library[x] for x in library if x != self.name and not library[x].is_quiz)
+                if not (owner := next((x for x in others if routine in x.exercises), None)):
+                    raise PgmError(f"{self.name} imports {routine}, which no other chapter has.")
+                owners[routine] = owner
+                pending += _supplied_in(owner.program(routine))
+        return dict(sorted(owners.items()))
+
+    @cached_property
+    def supplied(self) -> dict[str, str]:
+        """The source of each routine that `pgmlearn.supplied` must offer to this chapter."""
+        return {routine: owner.module(routine) for routine, owner in self.suppliers.items()}
 
     def needs(self, name: str) -> list[str]:
         """The exercises that this one needs, directly or through others, in order."""
@@ -159,10 +175,12 @@ class Chapter:
         found = {*direct, *(indirect for need in direct for indirect in self.needs(need))}
         return [exercise for exercise in self.exercises if exercise in found]
 
-    def parameters(self, name: str) -> list[str]:
-        node = [s.node for s in statements(self.solutions[name]) if name in s.binds][-1]
-        assert isinstance(node, ast.FunctionDef)
-        return [argument.arg for argument in node.args.posonlyargs + node.args.args]
+    def definition(self, name: str) -> ast.FunctionDef:
+        """The teaching solution's own function."""
+        nodes = [s.node for s in statements(self.solutions[name]) if name in s.binds]
+        if not nodes or not isinstance(nodes[-1], ast.FunctionDef):
+            raise PgmError(f"{self.name}: the answer cell {name} must define {name}.")
+        return nodes[-1]
 
     def program(self, name: str, answer: str | None = None) -> list[Statement]:
         """All that it takes to run an answer (by default the teaching solution) on its own."""
@@ -178,8 +196,23 @@ class Chapter:
         """`program`, as text."""
         return "from __future__ import annotations\n\n" + as_module(self.program(name, answer))
 
-    def released(self) -> NotebookNode:
-        """The notebook with stubs in place of solutions and model answers."""
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """Within this, the author's code finds data/ and its supplied routines in this process."""
+        with supplied.using(self.supplied), chdir(self.suite.folder):
+            yield
+
+    def namespace(self, name: str, answer: str | None = None) -> dict[str, Any]:
+        """`program`, loaded here and unconfined: only for what the chapter's author wrote."""
+        namespace: dict[str, Any] = {"__name__": "__main__"}
+        try:
+            exec(self.module(name, answer), namespace)
+        except Exception as error:
+            raise PgmError(f"{self.name}: {name} does not load: {error!r}") from error
+        return namespace
+
+    def released(self, answers: Mapping[str, str] = {}) -> NotebookNode:
+        """The notebook with stubs in its answer cells, or else these `answers`, by grade_id."""
         notebook = copy.deepcopy(self.source)
         for cell in notebook.cells:
             if cell.cell_type == "code":
@@ -192,6 +225,7 @@ class Chapter:
             # The arrow keys skip a folded cell, so one that an answer needs is shown open.
             if "jupyter" in cell.metadata and any(s in cell.source for s in self._helpers):
                 del cell.metadata["jupyter"]
+            cell.source = answers.get(_id(cell), cell.source)
         return notebook
 
     @cached_property
@@ -246,10 +280,8 @@ class Chapter:
                 for s in statements(_shown(cell.source)):
                     usable = is_setup or s.is_import or s.is_definition
                     (self.provided if usable else self.demonstrations).append(s)
-        for name, source in self.solutions.items():
-            nodes = [s.node for s in statements(source) if name in s.binds]
-            if not nodes or not isinstance(nodes[-1], ast.FunctionDef):
-                raise PgmError(f"{self.name}: the answer cell {name} must define {name}.")
+        for name in self.solutions:
+            self.definition(name)  # or it refuses
 
 
 class Library(Mapping[str, Chapter]):
@@ -258,31 +290,18 @@ class Library(Mapping[str, Chapter]):
     def __init__(self, sources: Path | None = None) -> None:
         self._own = {name: sources / name for name in chapters_in(sources)} if sources else {}
         self._names = sorted({*self._own, *bundled_chapters()})
-        self._load = cache(Chapter.load)
+        self._load = cache(lambda name: Chapter.load(self._own[name], self))
 
     def __getitem__(self, name: str) -> Chapter:
         if name not in self._names:
             raise KeyError(name)
-        return self._load(self._own[name]) if name in self._own else Chapter.bundled(name)
+        return self._load(name) if name in self._own else Chapter.bundled(name)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._names)
 
     def __len__(self) -> int:
         return len(self._names)
-
-    def suppliers(self, chapter: Chapter) -> dict[str, Chapter]:
-        """The owner of each routine that a chapter is supplied with, and of those they import."""
-        owners: dict[str, Chapter] = {}
-        pending = _supplied_in(chapter.provided)
-        while pending:
-            if (routine := pending.pop()) not in owners:
-                others = (self[x] for x in self if x != chapter.name and not self[x].is_quiz)
-                if not (owner := next((x for x in others if routine in x.exercises), None)):
-                    raise PgmError(f"{chapter.name} imports {routine}, which no other chapter has.")
-                owners[routine] = owner
-                pending += _supplied_in(owner.program(routine))
-        return dict(sorted(owners.items()))
 
 
 def _supplied_in(program: list[Statement]) -> list[str]:

@@ -1,9 +1,7 @@
 """Public and hidden cases, from an author's function that draws a routine's arguments."""
 
 import json
-import traceback
 import zlib
-from contextlib import chdir
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
@@ -11,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from pgmgrade.chapter.inline import authors_code
 from pgmgrade.suite import Case, Inputs
 from pgmlearn.checks.plain import NotPlainError, decode, encode
 from pgmlearn.errors import PgmError
@@ -62,21 +61,12 @@ class Drawn:
     def _distinct(self, seed: list[int], count: int) -> dict[str, tuple[Any, ...]]:
         """{the arguments as text: the arguments}, without repeats and shortest first."""
         rng = np.random.default_rng([zlib.crc32(self._name.encode()), *seed])
-        with chdir(self._folder):  # where data/ is
-            drawn = dict(self._draw(rng) for _ in range(count))
+        drawn = dict(self._draw(rng) for _ in range(count))
         return dict(sorted(drawn.items(), key=lambda item: len(item[0])))
 
     def _draw(self, rng: np.random.Generator) -> tuple[str, tuple[Any, ...]]:
-        try:
+        with authors_code(self._folder, f"{self._where} fails"):
             drawn = self._inputs.draw(rng)
-        except Exception as error:
-            frames = traceback.extract_tb(error.__traceback__)
-            own = [f" at `{f.line}`" for f in frames if "suite cell" in f.filename] or [""]
-            reach = ". It may use the set-up cell, and the text's imports and functions."
-            raise PgmError(
-                f"{self._where} fails{own[-1]}: {type(error).__name__}: {error}"
-                + reach * isinstance(error, NameError)
-            ) from error
         if drawn is None:
             raise PgmError(f"{self._where} returns None. Is a `return` missing?")
         arguments = drawn if isinstance(drawn, tuple) else (drawn,)

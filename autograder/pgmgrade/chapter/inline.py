@@ -1,20 +1,53 @@
-"""The part of a suite that is written in the chapter itself, in cells that no student gets."""
+"""Running the part of a suite that is in the chapter itself, in cells that no student gets."""
 
+import ast
 import linecache
 import traceback
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import chdir, contextmanager
+from pathlib import Path
 from typing import Any
 
 from nbformat import NotebookNode
 
 from pgmgrade import suite as tools
-from pgmgrade.chapter.drawn import Drawn
-from pgmgrade.chapter.loading import Suite, refuse_namesakes
 from pgmgrade.notebook.program import Statement, as_module, dependencies, statements
 from pgmgrade.notebook.roles import has_role
-from pgmlearn.errors import PgmError, did_you_mean
-from pgmlearn.files import digest
+from pgmlearn.errors import PgmError
+
+Declared = tuple[str, dict[str, Any], list[Statement]]  # a place, its values and their code
+_CELL = "suite cell"
+
+
+@contextmanager
+def authors_code(folder: Path, where: str) -> Iterator[None]:
+    """Run it beside data/, and say which of the author's lines fails."""
+    try:
+        with chdir(folder):
+            yield
+    except Exception as error:
+        place, advice = where, ""
+        for frame in traceback.extract_tb(error.__traceback__):
+            if Path(frame.filename).is_relative_to(folder):
+                place = f"{frame.filename}, line {frame.lineno}"
+            elif _CELL in frame.filename:
+                place = f"{where}, at `{frame.line}`"
+        if isinstance(error, NameError) and place.startswith(f"{where}, at"):
+            advice = ". It may use the set-up cell, and the text's imports and functions."
+        elif isinstance(error, SyntaxError):
+            advice = f": {(error.text or '').strip()}"
+        raise PgmError(f"{place}: {type(error).__name__}: {error}{advice}") from error
+
+
+def refuse_namesakes(where: str, code: Sequence[Statement]) -> None:
+    """Of two functions of one name, Python would keep the second and say nothing."""
+    functions = [s.node for s in code if isinstance(s.node, ast.FunctionDef)]
+    for name in (function.name for function in functions if function.decorator_list):
+        if len(lines := [str(f.lineno) for f in functions if f.name == name]) > 1:
+            places = " and ".join(lines)
+            raise PgmError(
+                f"{where}: the functions on lines {places} are both called {name}. Rename one."
+            )
 
 
 class _Names(dict[str, Any]):
@@ -33,67 +66,27 @@ class _Names(dict[str, Any]):
         return self.setdefault(name, scope[name])
 
 
-def read_suite_cells(
-    suite: Suite,
-    cells: Sequence[NotebookNode],
-    provided: Sequence[Statement],
-    solutions: Mapping[str, str],
-) -> None:
-    """Complete the suite: the exercises that these cells declare, and their known answers."""
-    chapter = [*provided, *(s for solution in solutions.values() for s in statements(solution))]
+def run_cells(
+    folder: Path, cells: Sequence[NotebookNode], chapter: Sequence[Statement]
+) -> Iterator[Declared]:
+    """What each cell declares. It may use the `chapter`'s code, and the cells before it."""
     names = {"__name__": "__main__", **{name: getattr(tools, name) for name in tools.__all__}}
-    helpers: list[Statement] = []
+    code: list[Statement] = []
     for number, cell in enumerate(cells, 1):
-        where = f"{suite.folder.name}, suite cell {number}"
         if has_role(cell, "solution", "grade") or "setup" in cell.metadata.get("tags", []):
             raise PgmError(
-                f"{suite.folder.name}: a cell that students get uses pgmgrade.suite. Move that "
+                f"{folder.name}: a cell that students get uses pgmgrade.suite. Move that "
                 "import, and whatever uses it, to a plain code cell of its own."
             )
         if cell.cell_type != "code":
             continue
+        where = f"{folder.name}, {_CELL} {number}"
+        file, lines = f"<{where}>", f"{cell.source}\n".splitlines(keepends=True)
+        linecache.cache[file] = len(cell.source), None, lines, file  # for `inspect` and tracebacks
         names = _Names(chapter, names)  # a copy, so that no later cell changes an earlier one
-        with _reporting(where, cell.source), chdir(suite.folder):  # where data/ is
+        with authors_code(folder, where):
             own = statements(cell.source)
-            refuse_namesakes(where, own)
-            exec(compile(cell.source, f"<{where}>", "exec"), names)
-        helpers = [s for s in helpers if not any(s.binds & x.binds for x in own)] + list(own)
-        declared = {name: names.get(name) for statement in own for name in statement.binds}
-        for name, value in declared.items():
-            if isinstance(value, tools.Inputs):
-                _add_exercise(suite, where, value, solutions)
-                source = as_module(dependencies(name, helpers))
-                suite.drawn[value.exercise] = Drawn(value, suite.folder, source)
-        suite.cells.append((where, declared.values(), helpers))
-    if cells:
-        suite.digest = digest([suite.digest, [cell.source for cell in cells]])
-
-
-def _add_exercise(
-    suite: Suite, where: str, inputs: tools.Inputs, solutions: Mapping[str, str]
-) -> None:
-    name = inputs.exercise
-    if name not in solutions:
-        raise PgmError(f"{where}: there is no exercise {name!r}.{did_you_mean(name, solutions)}")
-    if name in suite.exercises:
-        raise PgmError(f"{where}: {name} already has its cases, in exercises.py or another cell.")
-    read = {x for statement in statements(solutions[name]) for x in statement.reads}
-    needs = [other for other in solutions if other in read and other != name]
-    suite.exercises[name] = tools.Exercise(name, **{"needs": needs, **inputs.options})
-
-
-@contextmanager
-def _reporting(where: str, source: str) -> Iterator[None]:
-    """Let `inspect` and tracebacks find the cell's lines, and say which of them fails."""
-    file = f"<{where}>"
-    linecache.cache[file] = len(source), None, f"{source}\n".splitlines(keepends=True), file
-    try:
-        yield
-    except PgmError:
-        raise
-    except SyntaxError as error:
-        raise PgmError(f"{where}: {error.msg}: {(error.text or '').strip()}") from None
-    except Exception as error:
-        own = [f.line for f in traceback.extract_tb(error.__traceback__) if f.filename == file]
-        place = f"{where}, at `{own[-1]}`" if own else where
-        raise PgmError(f"{place}: {type(error).__name__}: {error}") from error
+            exec(compile(cell.source, file, "exec"), names)
+        refuse_namesakes(where, own)
+        code = [s for s in code if not any(s.binds & x.binds for x in own)] + list(own)
+        yield where, {name: names.get(name) for s in own for name in s.binds}, code

@@ -1,29 +1,27 @@
 """Reading a chapter's suite: its exercises, known mistakes and second solutions."""
 
-from __future__ import annotations
-
 import ast
 import copy
-import hashlib
 import inspect
 import sys
-import traceback
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from contextlib import chdir
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from importlib.machinery import FileFinder, SourceFileLoader
 from pathlib import Path
 from types import CodeType, ModuleType
 
+from nbformat import NotebookNode
+
 from pgmgrade.chapter.drawn import Drawn
+from pgmgrade.chapter.inline import Declared, authors_code, refuse_namesakes, run_cells
 from pgmgrade.chapter.source import SCRIPT
 from pgmgrade.notebook.program import Statement, as_module, dependencies, statements
-from pgmgrade.suite import Exercise, Marked
+from pgmgrade.suite import Exercise, Inputs, Marked
 from pgmlearn.checks.plain import Portable
 from pgmlearn.errors import PgmError, did_you_mean
-from pgmlearn.files import files_in
+from pgmlearn.files import digest, file_digest, files_in
 from pgmlearn.formats.text import read_text
 
 
@@ -37,7 +35,6 @@ class Answer:
     when: Portable | None = None
 
 
-Declared = tuple[str, Iterable[object], Sequence[Statement]]  # a place, its values and its code
 Known = dict[bool, dict[str, list[Answer]]]  # by whether they are wrong, and by exercise
 
 
@@ -48,20 +45,28 @@ def suite_files(folder: Path) -> dict[str, Path]:
 
 
 class Suite:
-    """A folder imported as a package, under a name that changes with its contents."""
+    """A chapter's suite cells, and its folder as a package whose name changes with its contents."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        cells: Sequence[NotebookNode],
+        provided: Sequence[Statement],
+        solutions: Mapping[str, str],
+    ) -> None:
         self.folder = folder.resolve()
-        contents = (repr((name, f.read_bytes())) for name, f in suite_files(folder).items())
-        self.digest = hashlib.sha256("".join(contents).encode()).hexdigest()
-        identity = hashlib.sha256(f"{self.folder}{self.digest}".encode()).hexdigest()
-        self.package = f"pgmgrade_suite_{identity[:16]}"
+        files = {name: file_digest(file) for name, file in suite_files(folder).items()}
+        self.digest = digest([files, [cell.source for cell in cells]])
+        self._package = f"pgmgrade_suite_{digest([self.folder, self.digest])}"
         has_file = (folder / "exercises.py").is_file()
         declared = vars(self.module("exercises")).values() if has_file else ()
         self.exercises = {e.name: e for e in declared if isinstance(e, Exercise)}
-        self.drawn: dict[str, Drawn] = {}  # for the exercises that the chapter's cells declare
-        self.cells: list[Declared] = []  # the chapter's suite cells
+        self.drawn: dict[str, Drawn] = {}  # for the exercises that the cells declare
         self._known: Known = {}
+        solved = [s for solution in solutions.values() for s in statements(solution)]
+        self._cells = list(run_cells(self.folder, cells, [*provided, *solved]))
+        for cell in self._cells:
+            self._add_exercises(cell, solutions)
 
     @property
     def mistakes(self) -> dict[str, list[Answer]]:
@@ -76,23 +81,14 @@ class Suite:
         return sorted(self.folder.glob("test_*.py"))
 
     def module(self, name: str) -> ModuleType:
-        if self.package not in sys.modules:
-            package = sys.modules[self.package] = ModuleType(self.package)
+        if self._package not in sys.modules:
+            package = sys.modules[self._package] = ModuleType(self._package)
             package.__path__ = [str(self.folder)]
             sys.path_importer_cache[str(self.folder)] = FileFinder(
                 str(self.folder), (_FreshLoader, [".py"])
             )
-        try:
-            with chdir(self.folder):  # where data/ is
-                return import_module(f"{self.package}.{name}")
-        except PgmError:
-            raise
-        except Exception as error:
-            frames = traceback.extract_tb(error.__traceback__)
-            own = [f for f in frames if Path(f.filename).parent == self.folder]
-            file = self.folder / f"{name}.py"
-            place = f"{own[-1].filename}, line {own[-1].lineno}" if own else file
-            raise PgmError(f"{place}: {type(error).__name__}: {error}") from error
+        with authors_code(self.folder, f"{self.folder / name}.py"):
+            return import_module(f"{self._package}.{name}")
 
     def known_answers(self) -> Known:
         """Read when first wanted: that is half of loading a chapter, and a report needs none."""
@@ -100,20 +96,36 @@ class Suite:
             known: Known = {True: defaultdict(list), False: defaultdict(list)}
             for file in (self.folder / "mistakes.py", self.folder / "alternatives.py"):
                 if file.is_file():
-                    values = vars(self.module(file.stem)).values()
-                    refuse_namesakes(str(file), code := statements(read_text(file)))
-                    self._add_answers(known, str(file), values, code)
-            for cell in self.cells:
-                self._add_answers(known, *cell)
+                    values, code = vars(self.module(file.stem)), list(statements(read_text(file)))
+                    refuse_namesakes(str(file), code)
+                    self._add_answers(known, (str(file), values, code))
+            for cell in self._cells:
+                self._add_answers(known, cell)
             self._known = known
         return self._known
 
-    def _add_answers(
-        self, found: Known, where: str, declared: Iterable[object], code: Sequence[Statement]
-    ) -> None:
-        """Take the mistakes and alternatives among the values that this code declares."""
+    def _add_exercises(self, cell: Declared, solutions: Mapping[str, str]) -> None:
+        where, values, code = cell
+        for function, inputs in values.items():
+            if not isinstance(inputs, Inputs):
+                continue
+            if (name := inputs.exercise) not in solutions:
+                hint = did_you_mean(name, solutions)
+                raise PgmError(f"{where}: there is no exercise {name!r}.{hint}")
+            if name in self.exercises:
+                raise PgmError(
+                    f"{where}: {name} already has its cases, in exercises.py or another cell."
+                )
+            read = {x for statement in statements(solutions[name]) for x in statement.reads}
+            needs = [other for other in solutions if other in read and other != name]
+            self.exercises[name] = Exercise(name, **{"needs": needs, **inputs.options})
+            self.drawn[name] = Drawn(inputs, self.folder, as_module(dependencies(function, code)))
+
+    def _add_answers(self, found: Known, declared: Declared) -> None:
+        """Take the mistakes and alternatives among the values that a file or a cell declares."""
+        where, values, code = declared
         own = [statement for statement in code if not _is_plumbing(statement)]
-        for mark in (value for value in declared if isinstance(value, Marked)):
+        for mark in (value for value in values.values() if isinstance(value, Marked)):
             name, exercise = mark.function.__name__, mark.exercise
             if exercise not in self.exercises:
                 hint = did_you_mean(exercise, self.exercises)
@@ -127,17 +139,6 @@ class Suite:
             if mark.wrong and not text:
                 text = f"That is a known mistake: {name.replace('_', ' ')}."
             known.append(Answer(name, text, _as_answer(name, exercise, own), mark.when))
-
-
-def refuse_namesakes(where: str, code: Sequence[Statement]) -> None:
-    """Of two functions of one name, Python would keep the second and say nothing."""
-    functions = [s.node for s in code if isinstance(s.node, ast.FunctionDef)]
-    for name in (function.name for function in functions if function.decorator_list):
-        if len(lines := [str(f.lineno) for f in functions if f.name == name]) > 1:
-            places = " and ".join(lines)
-            raise PgmError(
-                f"{where}: the functions on lines {places} are both called {name}. Rename one."
-            )
 
 
 class _FreshLoader(SourceFileLoader):

@@ -1,12 +1,9 @@
 """What is computed from a chapter and stored for the notebook: its checks and its solutions."""
 
-from __future__ import annotations
-
 import inspect
 import json
 import pkgutil
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import chdir, contextmanager
+from collections.abc import Callable, Sequence
 from itertools import product
 from textwrap import shorten
 from typing import Any
@@ -25,15 +22,18 @@ from pgmlearn.workbook.kernel import cell_digest
 def checks(chapter: Chapter) -> dict[str, Any]:
     """The public side of a chapter. It holds outputs of solutions and mistakes, not their code."""
     stored = without_mistakes(chapter)
-    for name, exercise in public_chapter(stored).exercises.items():
-        _confirm_promises(exercise)
-        known = chapter.suite.mistakes[name]
-        stored["exercises"][name]["mistakes"] = [_mistake(chapter, exercise, m) for m in known]
+    with chapter.running():
+        for name, exercise in public_chapter(stored).exercises.items():
+            _confirm_promises(exercise)
+            known = chapter.suite.mistakes[name]
+            stored["exercises"][name]["mistakes"] = [_mistake(chapter, exercise, m) for m in known]
     return stored
 
 
 def without_mistakes(chapter: Chapter) -> dict[str, Any]:
     """All of `checks` that decides whether an answer passes. It is a small part of the work."""
+    with chapter.running():
+        exercises = {name: _exercise(chapter, e) for name, e in chapter.exercises.items()}
     return {
         "name": chapter.name,
         "title": chapter.title,
@@ -47,7 +47,7 @@ def without_mistakes(chapter: Chapter) -> dict[str, Any]:
         **({"problems": list(chapter.problems)} if chapter.problems else {}),
         "notebook_globals": chapter.notebook_globals,
         "provided": sorted({name for s in chapter.provided for name in s.binds}),
-        "exercises": {name: _exercise(chapter, e) for name, e in chapter.exercises.items()},
+        "exercises": exercises,
     }
 
 
@@ -76,13 +76,8 @@ def as_json(content: dict[str, Any]) -> str:
     return lines(content, lambda k, v: lines(v, flat) if k == "exercises" else flat(k, v)) + "\n"
 
 
-def rules(chapter: Chapter, exercise: Exercise, supplied: Sequence[str]) -> list[list[str]]:
-    """The calls that are forbidden and allowed, under the names by which they run."""
-    allowed = _as_run(exercise.allows) + [f"pgmlearn.supplied.{name}.*" for name in supplied]
-    return [_as_run(exercise.forbids), allowed]
-
-
 def _as_run(names: Sequence[str]) -> list[str]:
+    """Calls that are forbidden or allowed, under the names by which they run."""
     patterns = []
     for name in names:
         if "*" not in name:
@@ -99,11 +94,9 @@ def solved_cases(
     chapter: Chapter, name: str, given: Sequence[Case], kind: str = "public"
 ) -> list[dict[str, Any]]:
     """The cases as they are stored, with what the teaching solution returns on each."""
-    arguments = [encode(case.arguments) for case in given]
-    cases = []
-    for case, encoded, outcome in zip(
-        given, arguments, _outcomes(chapter, name, None, arguments), strict=True
-    ):
+    solution, cases = chapter.namespace(name)[name], []
+    for case in given:
+        outcome = call_routine(solution, encoded := encode(case.arguments), None)
         if "error" in outcome:
             raise PgmError(
                 f"{chapter.name}: the solution of {name} fails on the {kind} case {case.note!r}: "
@@ -122,15 +115,16 @@ def _exercise(chapter: Chapter, exercise: Exercise) -> dict[str, Any]:
     drawn = chapter.suite.drawn[name].public if name in chapter.suite.drawn else []
     if not (cases := solved_cases(chapter, name, [*exercise.cases, *drawn])):
         raise PgmError(f"{chapter.name}: {name} needs at least one public case.")
-    forbids, allows = rules(chapter, exercise, chapter.supplied)
+    supplied = [f"pgmlearn.supplied.{routine}.*" for routine in chapter.supplied]
+    signature = chapter.definition(name).args
     return {
-        "parameters": chapter.parameters(name),
+        "parameters": [argument.arg for argument in signature.posonlyargs + signature.args],
         "needs": chapter.needs(name),
         "hints": [inspect.cleandoc(hint) for hint in exercise.hints],
         "tolerance": exercise.tolerance,
         "keeps_arguments": exercise.keeps_arguments,
-        "forbids": forbids,
-        "allows": allows,
+        "forbids": _as_run(exercise.forbids),
+        "allows": _as_run(exercise.allows) + supplied,
         "accept": encode(exercise.accept),
         "promises": [{"text": p.text, "holds": encode(p.holds)} for p in exercise.promises],
         "cases": cases,
@@ -140,10 +134,10 @@ def _exercise(chapter: Chapter, exercise: Exercise) -> dict[str, Any]:
 
 def _mistake(chapter: Chapter, exercise: PublicExercise, mistake: Answer) -> dict[str, Any]:
     entry = {"id": mistake.id, "text": mistake.text, "outcomes": [], "when": encode(mistake.when)}
+    routine = chapter.namespace(exercise.name, mistake.answer)[exercise.name]
     if mistake.when:
-        return entry | _pattern(chapter, exercise, known_mistake(entry), mistake.answer)
-    arguments = [case.arguments for case in exercise.cases]
-    outcomes = _outcomes(chapter, exercise.name, mistake.answer, arguments)
+        return entry | _pattern(exercise, known_mistake(entry), routine)
+    outcomes = [call_routine(routine, case.arguments, None) for case in exercise.cases]
     if all("error" in outcome for outcome in outcomes):
         raise PgmError(
             f"{chapter.name}: the mistake {mistake.id} crashes on every public case "
@@ -154,23 +148,15 @@ def _mistake(chapter: Chapter, exercise: PublicExercise, mistake: Answer) -> dic
     return entry | {"outcomes": kept}
 
 
-def _outcomes(chapter: Chapter, name: str, answer: str | None, cases: list[Any]) -> list[Any]:
-    with _loaded(chapter, name, answer) as routine:
-        return [call_routine(routine, arguments, None) for arguments in cases]
-
-
-def _pattern(
-    chapter: Chapter, exercise: PublicExercise, mistake: KnownMistake, answer: str
-) -> dict[str, list[Any]]:
+def _pattern(exercise: PublicExercise, mistake: KnownMistake, example: Any) -> dict[str, list[Any]]:
     """How the author's example of a mistake fares on the cases. See `KnownMistake`."""
-    with _loaded(chapter, exercise.name, answer) as routine:
-        trials = [try_case(exercise, case, caller(routine)) for case in exercise.cases]
-        return {
-            "passes": [k for k, trial in enumerate(trials) if not trial.fault],
-            "well_formed": [k for k, trial in enumerate(trials) if trial.is_well_formed],
-            "shows": [k for k, t in enumerate(trials) if t.fault and mistake.describes(t)],
-            "objections": [trial.objection for trial in trials],
-        }
+    trials = [try_case(exercise, case, caller(example)) for case in exercise.cases]
+    return {
+        "passes": [k for k, trial in enumerate(trials) if not trial.fault],
+        "well_formed": [k for k, trial in enumerate(trials) if trial.is_well_formed],
+        "shows": [k for k, t in enumerate(trials) if t.fault and mistake.describes(t)],
+        "objections": [trial.objection for trial in trials],
+    }
 
 
 def _confirm_promises(exercise: PublicExercise) -> None:
@@ -185,15 +171,3 @@ def _confirm_promises(exercise: PublicExercise) -> None:
                 f"{exercise.chapter}: the solution of {exercise.name} does not keep the promise "
                 f"{promise.text!r} on the public case {case.note!r}: {problem}."
             )
-
-
-@contextmanager
-def _loaded(chapter: Chapter, name: str, answer: str | None) -> Iterator[Callable[..., Any]]:
-    """An answer that the chapter's author wrote, to run here in this process."""
-    namespace: dict[str, Any] = {"__name__": "__main__"}
-    with chdir(chapter.folder):  # where data/ is
-        try:
-            exec(chapter.module(name, answer), namespace)
-        except Exception as error:
-            raise PgmError(f"{chapter.name}: {name} does not load: {error!r}") from error
-        yield namespace[name]

@@ -15,7 +15,7 @@ from pgmlearn.errors import PgmError, did_you_mean
 if TYPE_CHECKING:
     from pgmgrade.chapter.content import Chapter
     from pgmgrade.course.folder import Course
-    from pgmgrade.judge.verify import Finding
+    from pgmgrade.judge.result import Finding
 
 
 @click.command()
@@ -83,7 +83,6 @@ def verify(chapters: tuple[str, ...], only: str | None, seed: int | None) -> Non
     its `confirm`, and be proof against copying and guessing. Inside a course, this tests the
     course's own chapters, with its seed and limits.
     """
-    from pgmgrade.chapter.build import supplied_sources
     from pgmgrade.chapter.content import Chapter, bundled_chapters
     from pgmgrade.course.folder import Course, enclosing_course
     from pgmgrade.judge import mutation
@@ -98,10 +97,10 @@ def verify(chapters: tuple[str, ...], only: str | None, seed: int | None) -> Non
 
         course = Course(root)
         chosen = [course.chapter(course.resolve(word)) for word in chapters or course.chapters]
-        settings, library = judge_settings(course, confine.available()), course.library
+        settings = judge_settings(course, confine.available())
     else:
         chosen = [Chapter.bundled(word) for word in chapters or bundled_chapters()]
-        settings, library = JudgeOptions(confined=confine.available()), None
+        settings = JudgeOptions(confined=confine.available())
     if seed is not None:
         settings = replace(settings, seed=seed)
     if only:
@@ -112,18 +111,16 @@ def verify(chapters: tuple[str, ...], only: str | None, seed: int | None) -> Non
     failures, noted = 0, []
     for chapter in chosen:
         click.secho(chapter.name, bold=True)
-        sources = supplied_sources(chapter, library)
-        with Judge(chapter, settings, sources) as judge:
+        with Judge(chapter, settings) as judge:
             for name in [only] if only else _items(chapter):
                 if problem := chapter.problems.get(name):
                     drawn_from = chapter_seed(settings.seed, chapter.name)
-                    failures += _told(verify_problem(problem, drawn_from))
+                    failures += _told(name, verify_problem(problem, drawn_from))
                     continue
-                failures += _told(verify_exercise(judge, name))
-                if mutation.AVAILABLE:
-                    for survivor in mutation.unexplained(judge, name, sources):
-                        click.echo(f"  note {name}: {survivor}".replace("\n", "\n" + " " * 9))
-                        noted.append((name, survivor))
+                failures += _told(name, verify_exercise(judge, name))
+                for survivor in mutation.unexplained(judge, name):
+                    click.echo(f"  note {name}: {survivor}".replace("\n", "\n" + " " * 9))
+                    noted.append((name, survivor))
     if noted:
         click.echo(mutation.advice(*max(noted, key=lambda note: note[1].full_marks)))
     if failures:
@@ -134,14 +131,14 @@ def _items(chapter: Chapter) -> list[str]:
     return [*chapter.exercises, *chapter.problems]
 
 
-def _told(findings: Iterable[Finding]) -> int:
+def _told(name: str, findings: Iterable[Finding]) -> int:
     """Print each finding, and return how many do not hold."""
     failures = 0
     for finding in findings:
         failures += not finding.holds
         mark = "ok  " if finding.holds else "FAIL"
         detail = textwrap.indent(finding.detail, " " * 9).strip()
-        click.echo(f"  {mark} {finding.exercise}: {finding.subject}{detail and f' ({detail})'}")
+        click.echo(f"  {mark} {name}: {finding.subject}{detail and f' ({detail})'}")
     return failures
 
 

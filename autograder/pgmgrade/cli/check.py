@@ -98,7 +98,6 @@ def _summary(file: Path, results: list[Result], counts: bool) -> dict[str, Any]:
 
 def _score(file: Path) -> tuple[str, list[Result]] | None:
     """The chapter that a notebook is, and its results."""
-    from pgmgrade.chapter.build import supplied_sources
     from pgmgrade.chapter.content import Chapter, bundled_chapters
     from pgmgrade.judge.problems import Numbers, mark_problems
     from pgmgrade.judge.scoring import Judge, JudgeOptions
@@ -115,7 +114,5 @@ def _score(file: Path) -> tuple[str, list[Result]] | None:
     by_hand = mark_problems(
         chapter, notebook, read_tickets(file), Numbers(), learner_id(file.parent)
     )
-    with Judge(
-        chapter, JudgeOptions(confined=confine.available()), supplied_sources(chapter)
-    ) as judge:
+    with Judge(chapter, JudgeOptions(confined=confine.available())) as judge:
         return name, [*judge.grade(notebook).values(), *by_hand.values()]

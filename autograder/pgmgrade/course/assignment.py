@@ -4,7 +4,6 @@ from functools import cached_property
 
 from nbformat import NotebookNode, ValidationError, reader
 
-from pgmgrade.chapter.build import supplied_sources
 from pgmgrade.chapter.content import cell_points
 from pgmgrade.course.folder import Course
 from pgmgrade.course.json_files import read_json
@@ -67,11 +66,6 @@ class Assignment:
         return cell_points(self.released)
 
     @cached_property
-    def supplied(self) -> dict[str, str]:
-        """The source of each routine that the chapter takes from `pgmlearn.supplied`."""
-        return supplied_sources(self.course.chapter(self.name), self.course.library)
-
-    @cached_property
     def numbers(self) -> Numbers:
         return chapter_numbers(self.course, self.name)
 
@@ -97,7 +91,7 @@ class Assignment:
         code = [cell.source for cell in self.released.cells if cell.cell_type == "code"]
         drawn = {"the problems' numbers": file_digest(self.course.keys(self.name))}
         return (drawn if chapter.problems else {}) | {
-            "the chapter or its suite": digest([chapter.fingerprint, code, self.supplied]),
+            "the chapter or its suite": digest([chapter.fingerprint, code, chapter.supplied]),
             "the points": digest(self.points),
             "the seed": digest(settings.seed),
             "the limits": digest([limits.seconds, limits.memory_mb, limits.libraries]),

@@ -5,7 +5,6 @@ import random
 from datetime import UTC, datetime
 from pathlib import Path
 
-from pgmgrade.chapter.answers import notebook_with
 from pgmgrade.chapter.content import Chapter
 from pgmgrade.chapter.source import cell_for_answer
 from pgmgrade.course.assignment import Assignment
@@ -64,7 +63,7 @@ def notebook_of(course: Course, name: str, position: int, student: str) -> str:
     answers = answers_of(chapter, position)
     signed = {exercise: f"{source}\n# {student}" for exercise, source in answers.items()}
     worked = problem_answers(course, chapter, student, careless=position > 1) if answers else {}
-    notebook = notebook_with(chapter, signed | worked)
+    notebook = chapter.released(signed | worked)
     if worked:
         notebook.cells.append(typed_id := cell_for_answer(STUDENT_ID))
         typed_id.source = answer_cell(STUDENT_ID, student)

@@ -73,7 +73,7 @@ class Autograder(ExitStack):
     @cached_property
     def _judge(self) -> Judge:
         settings = judge_settings(self.course, self.confined)
-        judge = Judge(self.course.chapter(self.name), settings, self.assignment.supplied)
+        judge = Judge(self.course.chapter(self.name), settings)
         return self.enter_context(judge)
 
     def grade(self, student: str) -> None:

@@ -1,13 +1,10 @@
 """Testing a problem itself, over many draws: it is right, and it cannot be copied or guessed."""
 
-from __future__ import annotations
-
-from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterator
 from statistics import fmean
 
-from pgmgrade.judge.verify import Finding
+from pgmgrade.judge.result import Finding
 from pgmlearn.errors import PgmError
 from pgmlearn.problems.cells import VERSIONS
 from pgmlearn.problems.versions import Version
@@ -24,7 +21,7 @@ def verify_problem(problem: Problem, seed: str) -> Iterator[Finding]:
         versions = [problem.version(seed, number) for number in range(DRAWS)]
         again = [problem.version(seed, number) for number in range(20)]
     except PgmError as error:
-        yield Finding(problem.name, "every draw has an answer", False, str(error))
+        yield Finding("every draw has an answer", False, str(error))
         return
     pairs = zip(versions, again, strict=False)
     steady = all((a.statement, a.key) == (b.statement, b.key) for a, b in pairs)
@@ -35,27 +32,22 @@ def verify_problem(problem: Problem, seed: str) -> Iterator[Finding]:
         "mistakes are named, and none is right": _first(versions, _bad_mistakes),
     }
     for subject, fault in faults.items():
-        yield Finding(problem.name, subject, not fault, fault)
+        yield Finding(subject, not fault, fault)
     if versions[0].options:
         chance = fmean(1 / len(version.options) for version in versions)
         rule, share = max(guessing(versions).items(), key=lambda guess: guess[1])
         detail = f"choosing the {rule} option earns {share:.0%}, and chance {chance:.0%}"
-        yield Finding(problem.name, "no option stands out", share <= chance + GUESSING, detail)
+        yield Finding("no option stands out", share <= chance + GUESSING, detail)
     else:
         share = copying(versions[:VERSIONS])
         detail = f"it earns {share:.1%}"
-        yield Finding(problem.name, "a classmate's answer is of no use", share < COPYING, detail)
+        yield Finding("a classmate's answer is of no use", share < COPYING, detail)
 
 
 def copying(versions: list[Version]) -> float:
     """How often one student's right answer, as typed, is also right for another."""
-    typed = sorted(round(*version.key) for version in versions)
-    hits = 0
-    for key in (version.key for version in versions):
-        unit = 10**-key.places
-        near = typed[bisect_left(typed, key.answer - unit) : bisect_right(typed, key.answer + unit)]
-        hits += sum(map(key.accepts, near))
-    return hits / len(versions) ** 2
+    typed = [round(*version.key) for version in versions]
+    return fmean(sum(map(version.key.accepts, typed)) for version in versions) / len(typed)
 
 
 def guessing(versions: list[Version]) -> dict[str, float]:

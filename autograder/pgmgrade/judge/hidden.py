@@ -1,17 +1,21 @@
-"""A suite under pytest, in the trusted process, with a proxy in place of each routine."""
+"""A chapter's hidden tests, in the trusted process, with a proxy in place of each routine.
 
-from __future__ import annotations
+Those that an author wrote run under pytest. Drawn inputs give two more, which compare an answer
+with the solution on the smaller half of them, and on the larger.
+"""
 
 import inspect
 import os
 import zlib
 from collections.abc import Callable, Generator
-from contextlib import chdir
+from concurrent.futures import Future
 from contextvars import copy_context
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import replace
+from functools import cached_property, lru_cache
+from itertools import zip_longest
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from textwrap import shorten
+from typing import Any, TypeVar
 from unittest.mock import patch
 
 import numpy as np
@@ -19,11 +23,15 @@ import pytest
 
 import pgmlearn as pgm
 from pgmgrade.chapter.content import Chapter
+from pgmgrade.chapter.stored import solved_cases
+from pgmgrade.judge.result import Finding
 from pgmgrade.sandbox.limits import GraderFault
 from pgmgrade.suite import TESTED_TO
 from pgmlearn.checks.calling import Outcome
-from pgmlearn.checks.plain import encode
-from pgmlearn.checks.verdict import Call
+from pgmlearn.checks.exercise import PublicCase, PublicExercise
+from pgmlearn.checks.plain import decode, encode
+from pgmlearn.checks.verdict import Call, Status, try_cases
+from pgmlearn.errors import PgmError
 
 ALARM_CASES = 2_000
 _OPTIONS = ["--assert=plain", "--noconftest", "--capture=no", "-W", "ignore", "-c", os.devnull]
@@ -33,13 +41,6 @@ _UNUSED_PLUGINS = (
 )
 
 T = TypeVar("T")
-
-
-@dataclass(frozen=True)
-class TestResult:
-    description: str
-    passed: bool
-    reason: str = ""  # for the suite's author; it may hold hidden values
 
 
 class Proxy:
@@ -59,40 +60,73 @@ class Proxy:
         return outcome.value
 
 
-class RunTests(Protocol):
-    def __call__(self, name: str, call: Call, until_failure: bool = False) -> list[TestResult]: ...
+class HiddenTests:
+    """It is also the pytest plug-in that hands control back once the tests are collected."""
 
-
-def with_suite(chapter: Chapter, seed: int, work: Callable[[RunTests], T]) -> T:
-    """Collect the suite once, and let `work` run any exercise's tests as often as it likes."""
-    session, folder = _Session(chapter, seed, work), chapter.suite.folder
-    files = [file.name for file in chapter.suite.test_files]
-    if not files:
-        session.sort([])
-        return work(session.run)
-    off = [f"-pno:{name}" for name in _UNUSED_PLUGINS.split()]
-    options = [*_OPTIONS, *off, "--rootdir=.", "--confcutdir=.", *files]
-    clean = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_ADDOPTS": "", "PYTEST_PLUGINS": ""}
-    # The folder is where data/ is. Paths are relative, as pytest misreads one with [, :: or $.
-    with patch.dict(os.environ, clean), chdir(folder):
-        status = copy_context().run(pytest.main, options, [session, _fixtures(session)])
-    if session.fault:
-        raise session.fault
-    if not session.results:
-        raise GraderFault(f"pytest could not run the suite of {chapter.name} (status {status}).")
-    return session.results[0]
-
-
-class _Session:
-    """The pytest plug-in that hands control to the judge once the tests are collected."""
-
-    def __init__(self, chapter: Chapter, seed: int, work: Callable[[RunTests], Any]) -> None:
-        self.chapter, self.seed, self._work = chapter, seed, work
+    def __init__(self, chapter: Chapter, seed: int) -> None:
+        self.chapter, self.seed = chapter, seed
         self.proxy: Proxy | None = None
-        self.results: list[Any] = []
-        self.fault: BaseException | None = None
-        self._items: dict[str, list[Any]] = {name: [] for name in chapter.exercises}
+        self._items: dict[str, list[Any]] = {}
         self._error: BaseException | None = None
+
+    def during(self, work: Callable[[], T]) -> T:
+        """Collect the suite once, and let `work` call `run` as often as it likes."""
+        files = [file.name for file in self.chapter.suite.test_files]
+        if not files:
+            self._sort([])
+            return work()
+        off = [f"-pno:{name}" for name in _UNUSED_PLUGINS.split()]
+        options = [*_OPTIONS, *off, "--rootdir=.", "--confcutdir=.", *files]
+        clean = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTEST_ADDOPTS": "", "PYTEST_PLUGINS": ""}
+        self._work, self._done = work, Future[T]()
+        # Paths are relative to the chapter's folder, as pytest misreads one with [, :: or $.
+        with patch.dict(os.environ, clean), self.chapter.running():
+            status = copy_context().run(pytest.main, options, [self, _fixtures(self)])
+        if not self._done.done():
+            name = self.chapter.name
+            raise GraderFault(f"pytest could not run the suite of {name} (status {status}).")
+        return self._done.result()
+
+    def run(
+        self, exercise: PublicExercise, call: Call, until_failure: bool = False
+    ) -> list[Finding]:
+        findings = []
+        for size, cases in self._drawn.get(exercise.name, {}).items():
+            fault = _first_fault(exercise, cases, call)
+            subject = f"It is right on the {size} of the hidden inputs."
+            findings.append(Finding(subject, not fault, fault))
+        if items := self._items[exercise.name]:
+            self.proxy = Proxy(call)
+            TESTED_TO.set(exercise.tolerance)
+        for item, following in zip_longest(items, items[1:]):
+            self._error = None
+            item.ihook.pytest_runtest_protocol(
+                item=item, nextitem=None if until_failure else following
+            )
+            if isinstance(self._error, GraderFault):
+                raise self._error
+            fault = "" if self._error is None else f"{item.name}: {self._error!r}"[:600]
+            findings.append(Finding(_description(item), not fault, fault))
+            if fault and until_failure:
+                break
+        return findings
+
+    @cached_property
+    def _drawn(self) -> dict[str, dict[str, list[PublicCase]]]:
+        """By exercise, the two halves of its drawn inputs, with the solution's results."""
+        halves = {}
+        for name, drawn in self.chapter.suite.drawn.items():
+            try:
+                with self.chapter.running():
+                    solved = solved_cases(self.chapter, name, drawn.hidden(self.seed), "hidden")
+            except PgmError as error:
+                raise GraderFault(str(error)) from error
+            cases = [
+                PublicCase(c["note"], c["arguments"], decode(c["expected"]), {}) for c in solved
+            ]
+            middle = len(cases) // 2
+            halves[name] = {"smaller": cases[:middle], "larger": cases[middle:]}
+        return halves
 
     def pytest_pycollect_makemodule(self, module_path: Path, parent: Any) -> Any:
         suite = self.chapter.suite
@@ -104,17 +138,17 @@ class _Session:
         return SuiteModule.from_parent(parent, path=module_path)
 
     def pytest_exception_interact(self, call: Any, report: Any) -> None:
-        if report.when == "collect":
-            self.fault = GraderFault(f"The suite does not load: {call.excinfo.value}")
+        if report.when == "collect" and not self._done.done():
+            self._done.set_exception(GraderFault(f"The suite does not load: {call.excinfo.value}"))
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         try:
-            if not self.fault:
-                self.sort(session.items)
-                self.results.append(self._work(self.run))
+            if not self._done.done():
+                self._sort(session.items)
+                self._done.set_result(self._work())
         except BaseException as error:  # raised again outside, where pytest cannot swallow it
-            self.fault = error
+            self._done.set_exception(error)
         return True
 
     @pytest.hookimpl(wrapper=True)
@@ -131,7 +165,8 @@ class _Session:
             last_line = "".join(report.longreprtext.strip().splitlines()[-1:])
             self._error = GraderFault(f"The hidden test {report.nodeid} {reason}. {last_line}")
 
-    def sort(self, items: list[Any]) -> None:
+    def _sort(self, items: list[Any]) -> None:
+        self._items = {name: [] for name in self.chapter.exercises}
         for item in items:
             asked = [x for x in item.fixturenames if x in self.chapter.suite.exercises]
             if self.chapter.is_quiz and not asked:
@@ -143,24 +178,13 @@ class _Session:
         if untested := [x for x, tests in self._items.items() if not (tests or x in compared)]:
             raise GraderFault(f"The suite has no hidden test of {', '.join(untested)}.")
 
-    def run(self, name: str, call: Call, until_failure: bool = False) -> list[TestResult]:
-        if not (items := self._items[name]):
-            return []
-        self.proxy = Proxy(call)
-        TESTED_TO.set(self.chapter.exercises[name].tolerance)
-        results = []
-        for item, following in zip(items, [*items[1:], None], strict=True):
-            self._error = None
-            item.ihook.pytest_runtest_protocol(
-                item=item, nextitem=None if until_failure else following
-            )
-            if isinstance(self._error, GraderFault):
-                raise self._error
-            reason = "" if self._error is None else f"{item.name}: {self._error!r}"[:600]
-            results.append(TestResult(_description(item), not reason, reason))
-            if reason and until_failure:
-                break
-        return results
+
+def _first_fault(exercise: PublicExercise, cases: list[PublicCase], call: Call) -> str:
+    for case in cases:
+        verdict = try_cases(replace(exercise, cases=(case,)), call)
+        if verdict.status is not Status.PASSED:
+            return f"{verdict.message} On: {shorten(repr(decode(case.arguments)), 300)}"
+    return ""
 
 
 def _description(item: Any) -> str:
@@ -174,7 +198,7 @@ def _alarm_data(seed: int) -> pgm.Dataset:
     return pgm.sample(pgm.load_network("alarm"), ALARM_CASES, rng=seed)
 
 
-def _fixtures(session: _Session) -> object:
+def _fixtures(session: HiddenTests) -> object:
     def rng(_: Any, request: Any) -> np.random.Generator:
         return np.random.default_rng([session.seed, zlib.crc32(request.node.name.encode())])
 

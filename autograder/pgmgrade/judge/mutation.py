@@ -3,24 +3,22 @@
 The code that runs is the author's own, so it runs in this process, under a budget.
 """
 
-from __future__ import annotations
 import __future__
 
 import ast
 import json
-import signal
+import sys
 import time
 import tomllib
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import chdir, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
+import psutil
+
 from pgmgrade.chapter.content import Chapter
-from pgmgrade.judge.hidden import RunTests
 from pgmgrade.judge.scoring import Judge
-from pgmlearn import supplied
 from pgmlearn.checks.budget import Budget
 from pgmlearn.checks.calling import Outcome, caller
 from pgmlearn.checks.edits import Edit, edits
@@ -40,7 +38,6 @@ LACKS = {
     "dropped statement": "needs this line",
 }
 RECORD = "equivalent.toml"
-AVAILABLE = hasattr(signal, "setitimer")  # without a timer, an endless loop could not be stopped
 SLACK = 5  # a mutant's call may take this many times as long as the solution's public cases
 LEAST_SECONDS = 0.05
 SPARE_BYTES = 2**30
@@ -63,18 +60,13 @@ class Survivor:
         return f"this version {outcome}. {cases} {lack}.\nyours: {self.original}\nthis:  {edited}"
 
 
-def survivors(judge: Judge, name: str, sources: Mapping[str, str]) -> list[Survivor]:
-    """Try every mutant of one solution. `sources` are the routines that the chapter is supplied."""
+def survivors(judge: Judge, name: str) -> list[Survivor]:
+    """Try every mutant of one solution."""
     chapter, exercise = judge.chapter, judge.public.exercises[name]
-    body = ast.parse(chapter.solutions[name]).body
-    solution = [node for node in body if isinstance(node, ast.FunctionDef) and node.name == name][
-        -1
-    ]
-    namespace: dict[str, Any] = {"__name__": "__main__"}
-    hidden_seconds = judge.settings.seconds * chapter.exercises[name].time_factor
+    solution, hidden_seconds = chapter.definition(name), judge.time_limit(name)
 
-    def work(run: RunTests) -> list[Survivor]:
-        exec(chapter.module(name), namespace)
+    def work() -> list[Survivor]:
+        namespace = chapter.namespace(name)
         began = time.process_time()
         if not _passes(exercise, _caller(namespace[name], hidden_seconds)):
             return []  # a fault that `verify` reports in its own words
@@ -83,19 +75,21 @@ def survivors(judge: Judge, name: str, sources: Mapping[str, str]) -> list[Survi
         for edit in filter(_is_repeatable, edits(solution, KINDS)):
             mutant = _compiled(edit.apply(), namespace)
             if mutant and _passes(exercise, _caller(mutant, public_seconds)):
-                tests = run(name, _caller(mutant, hidden_seconds), until_failure=True)
-                full_marks = all(test.passed for test in tests)
+                call = _caller(mutant, hidden_seconds)
+                full_marks = all(
+                    x.holds for x in judge.tests.run(exercise, call, until_failure=True)
+                )
                 found.append(Survivor(*_lines(solution, edit), full_marks, edit.kind))
         return [survivor for survivor in dict.fromkeys(found) if survivor.line != survivor.original]
 
-    with supplied.using(sources), _little_memory(), chdir(chapter.suite.folder):
-        return judge.with_tests(work)
+    with chapter.running(), _little_memory():
+        return judge.tests.during(work)
 
 
-def unexplained(judge: Judge, name: str, sources: Mapping[str, str]) -> list[Survivor]:
+def unexplained(judge: Judge, name: str) -> list[Survivor]:
     """The survivors that are not on record as right, or that the hidden tests show to be wrong."""
     right = equivalents(judge.chapter, name)
-    return [s for s in survivors(judge, name, sources) if not (s.full_marks and s.line in right)]
+    return [s for s in survivors(judge, name) if not (s.full_marks and s.line in right)]
 
 
 def advice(name: str, survivor: Survivor) -> str:
@@ -165,13 +159,16 @@ def _caller(routine: Callable[..., Any], seconds: float) -> Call:
 @contextmanager
 def _little_memory() -> Iterator[None]:
     """Turn a huge allocation into a MemoryError, on Linux."""
+    if sys.platform != "linux":
+        yield
+        return
     import resource
 
-    usage = Path("/proc/self/statm")
     before = soft, hard = resource.getrlimit(resource.RLIMIT_AS)
-    if usage.exists() and soft == resource.RLIM_INFINITY:
-        used = int(usage.read_text().split()[0]) * resource.getpagesize()
-        resource.setrlimit(resource.RLIMIT_AS, (used + SPARE_BYTES, hard))
+    if soft == resource.RLIM_INFINITY:
+        resource.setrlimit(
+            resource.RLIMIT_AS, (psutil.Process().memory_info().vms + SPARE_BYTES, hard)
+        )
     try:
         yield
     finally:

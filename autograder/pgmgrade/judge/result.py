@@ -1,17 +1,28 @@
-"""The grade of one exercise or problem, with its feedback. Nothing in it is from a hidden call."""
+"""The grade of one exercise or problem, with its feedback."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from pgmlearn.checks.verdict import Status
 from pgmlearn.render.card import GREEN, GREY, ORANGE, Block, Bullets, Card
 from pgmlearn.render.view import View
 
 
+class Finding(NamedTuple):
+    """What a hidden test found of an answer, or `verify` of a suite or a problem."""
+
+    subject: str
+    holds: bool
+    detail: str = ""  # for the suite's author alone: it may hold hidden values
+
+
 @dataclass(frozen=True)
 class Result:
+    """Nothing in it is from a hidden call."""
+
     exercise: str
     fraction: float  # of the hidden tests that passed
     points: float

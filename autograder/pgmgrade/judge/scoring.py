@@ -1,10 +1,8 @@
 """Grading a notebook: hidden tests decide the score, and public cases confirm and explain it."""
 
-from __future__ import annotations
-
 import builtins
-import json
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -14,26 +12,22 @@ from nbformat import NotebookNode
 from pgmgrade.chapter import stored
 from pgmgrade.chapter.content import Chapter
 from pgmgrade.judge import clues
-from pgmgrade.judge.comparison import Comparison
-from pgmgrade.judge.hidden import RunTests, T, TestResult, with_suite
-from pgmgrade.judge.result import Result
+from pgmgrade.judge.hidden import HiddenTests
+from pgmgrade.judge.result import Finding, Result
 from pgmgrade.judge.submission import Reading, Submission
 from pgmgrade.sandbox import confine
 from pgmgrade.sandbox.launch import Launcher
 from pgmgrade.sandbox.limits import GraderFault, JudgeOptions
 from pgmgrade.sandbox.runner import Job, Runner
-from pgmlearn import supplied as supplied_routines
 from pgmlearn.checks.calling import Outcome
 from pgmlearn.checks.checking import BORROWED, diagnose
 from pgmlearn.checks.exercise import PublicChapter, public_chapter
-from pgmlearn.checks.verdict import Call, Status, Verdict, stray_global, try_cases
+from pgmlearn.checks.verdict import Status, Verdict, stray_global, try_cases
 from pgmlearn.render.card import as_html, as_text
 from pgmlearn.workbook.verdicts import HEADINGS, case_blocks
 
-__all__ = ["GraderFault", "Judge", "JudgeOptions", "Result"]
-
 PUBLIC_SHARE = 0.5  # of an exercise's time limit, for the public cases
-PUBLIC_FAILURE = TestResult("It is right on the public cases, which `check` runs.", passed=False)
+PUBLIC_FAILURE = Finding("It is right on the public cases, which `check` runs.", holds=False)
 
 
 @dataclass(frozen=True)
@@ -41,7 +35,7 @@ class Attempt:
     """One reading of an answer, against the hidden tests."""
 
     program: Reading
-    tests: list[TestResult]
+    tests: list[Finding]
     errors: frozenset[str]  # classes of exception, as the worker reports them
     stopped: str
     seconds: float
@@ -50,72 +44,45 @@ class Attempt:
     def fraction(self) -> float:
         if "OffLimits" in self.errors:
             return 0.0
-        return sum(test.passed for test in self.tests) / len(self.tests)
+        return sum(test.holds for test in self.tests) / len(self.tests)
 
 
-class Judge:
-    """Grades notebooks of one chapter. It keeps a warm fork server, so reuse it, and close it."""
+class Judge(AbstractContextManager["Judge"]):
+    """Grades notebooks of one chapter. It keeps a warm fork server, so use it for many."""
 
-    def __init__(
-        self, chapter: Chapter, settings: JudgeOptions, supplied: Mapping[str, str] | None = None
-    ) -> None:
+    def __init__(self, chapter: Chapter, settings: JudgeOptions) -> None:
         if settings.confined:
             for what, present, advice in confine.diagnose():
                 if not present:
                     raise GraderFault(f"Code cannot be confined here: it needs {what}. {advice}")
-        self.chapter, self.settings, self._supplied = chapter, settings, dict(supplied or {})
+        self.chapter, self.settings = chapter, settings
+        self.tests = HiddenTests(chapter, settings.seed)
         self._sound: set[str] = set()
         self._allowance = clues.Allowance()
-        self._launcher = Launcher(replace(settings, data=chapter.data))
-
-    def __enter__(self) -> Judge:
-        return self
+        self._launcher = Launcher(settings, chapter.data)
 
     def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def close(self) -> None:
         self._launcher.close()
 
     def grade(self, notebook: NotebookNode, only: str | None = None) -> dict[str, Result]:
         """Score each exercise, or `only` one. Raises GraderFault rather than blame the student."""
         submission = Submission(self.chapter, notebook)
 
-        def work(run: RunTests) -> dict[str, Result]:
+        def work() -> dict[str, Result]:
             results: dict[str, Result] = {}
             cells: dict[str, int] = {}
             for name in [only] if only else self.chapter.exercises:
-                results[name] = self._grade(name, submission, run, results, cells)
+                shares = {earlier: result.fraction for earlier, result in results.items()}
+                results[name] = self._grade(name, submission, shares, cells)
             return results
 
         with self._allowance.grading():
-            return self.with_tests(work)
-
-    def with_tests(self, work: Callable[[RunTests], T]) -> T:
-        """Let `work` run any exercise's hidden tests: the suite's, and those that are derived."""
-        derived = self._comparisons
-
-        def with_derived(written: RunTests) -> T:
-            def run(name: str, call: Call, until_failure: bool = False) -> list[TestResult]:
-                compared = derived[name].run(call) if name in derived else []
-                return [*compared, *written(name, call, until_failure)]
-
-            return work(run)
-
-        return with_suite(self.chapter, self.settings.seed, with_derived)
-
-    @cached_property
-    def _comparisons(self) -> dict[str, Comparison]:
-        chapter, seed = self.chapter, self.settings.seed
-        return {
-            name: Comparison(chapter, self.public.exercises[name], seed, self._supplied)
-            for name in chapter.suite.drawn
-        }
+            return self.tests.during(work)
 
     def try_answer(self, name: str, answer: str | None = None) -> Attempt:
         """Test an answer (by default the teaching solution), with the details that authors need."""
         program = Reading(0, tuple(self.chapter.program(name, answer)))
-        return self.with_tests(lambda run: self._test(name, program, run))
+        return self.tests.during(lambda: self._test(name, program))
 
     def try_public(self, name: str, program: Reading) -> tuple[Verdict, list[Outcome]]:
         """The public check, in a worker that has seen nothing hidden, and any errors in loading."""
@@ -129,23 +96,17 @@ class Judge:
 
     @cached_property
     def _with_mistakes(self) -> PublicChapter:
-        return public_chapter(self._built(stored.checks))
+        return public_chapter(stored.checks(self.chapter))
 
     @cached_property
     def _stored(self) -> dict[str, Any]:
-        return self._built(stored.without_mistakes)
+        return stored.without_mistakes(self.chapter)
 
-    def _built(self, build: Callable[[Chapter], dict[str, Any]]) -> dict[str, Any]:
-        with supplied_routines.using(self._supplied):
-            return json.loads(json.dumps(build(self.chapter)))
+    def time_limit(self, name: str) -> float:
+        return self.settings.seconds * self.chapter.exercises[name].time_factor
 
     def _grade(
-        self,
-        name: str,
-        submission: Submission,
-        run: RunTests,
-        earlier: Mapping[str, Result],
-        cells: dict[str, int],
+        self, name: str, submission: Submission, shares: Mapping[str, float], cells: dict[str, int]
     ) -> Result:
         programs = submission.programs(name, cells)
         if not programs:
@@ -154,14 +115,12 @@ class Judge:
                 return self._result(name, 0, Status.CRASHED, summary, syntax_error=True)
             return self._result(name, 0, Status.NOT_ATTEMPTED, "Not attempted.")
         swapped = [p for p in submission.programs(name, cells, borrow=True) if p.borrowed]
-        faulty = any(earlier[x].fraction < 1 for p in swapped for x in p.borrowed if x in earlier)
-        best = self._best(name, swapped + programs if faulty else programs + swapped, run)
+        faulty = any(shares.get(x, 1) < 1 for program in swapped for x in program.borrowed)
+        best = self._best(name, swapped + programs if faulty else programs + swapped)
         notes = []
         if best.program.borrowed:
             # A routine that passes gives what its stand-in gives, so it goes unmentioned.
-            short = [
-                x for x in best.program.borrowed if x not in earlier or earlier[x].fraction < 1
-            ]
+            short = [x for x in best.program.borrowed if shares.get(x, 0) < 1]
             used = ", ".join(f"`{x}`" for x in short or best.program.borrowed)
             notes.append(f"Graded with the teaching solution of {used} in place of yours.")
         cells[name] = best.program.cell
@@ -170,17 +129,17 @@ class Judge:
         if best.fraction == 1:
             summary = f"All {len(best.tests)} hidden tests pass."
             return self._result(name, 1, Status.PASSED, summary, notes=notes)
-        self._confirm_sound(name, run)
+        self._confirm_sound(name)
         if error := submission.syntax_error(best.program.reads - set(self.chapter.exercises)):
             notes.append(_syntax_sentence("A cell that it depends on", error))
         broken = error or submission.syntax_error([name])
         return replace(self._explain(name, best, notes), syntax_error=bool(broken))
 
-    def _best(self, name: str, programs: list[Reading], run: RunTests) -> Attempt:
+    def _best(self, name: str, programs: list[Reading]) -> Attempt:
         """The attempt with the highest score, and of those the first."""
         attempts = []
         for program in programs:
-            attempt = self._test(name, program, run)
+            attempt = self._test(name, program)
             # Whatever the hidden tests overlook, code that `check` shows to be wrong is not right.
             if attempt.fraction == 1 and not self._passes_public(name, program):
                 attempt = replace(attempt, tests=[*attempt.tests, PUBLIC_FAILURE])
@@ -194,7 +153,7 @@ class Judge:
         with self._runner(name, program) as runner:
             return try_cases(self.public.exercises[name], runner.call).status is Status.PASSED
 
-    def _test(self, name: str, program: Reading, run: RunTests) -> Attempt:
+    def _test(self, name: str, program: Reading) -> Attempt:
         errors: set[str] = set()
         with self._runner(name, program) as runner:
 
@@ -203,15 +162,15 @@ class Judge:
                 errors.add(outcome.error)
                 return outcome
 
-            tests = run(name, call)
+            tests = self.tests.run(self.public.exercises[name], call)
         return Attempt(program, tests, frozenset(errors), runner.stopped, runner.spent)
 
-    def _confirm_sound(self, name: str, run: RunTests) -> None:
+    def _confirm_sound(self, name: str) -> None:
         """Before any points are lost, see that the teaching solution would have kept them."""
         if name not in self._sound:
-            attempt = self._best(name, [Reading(0, tuple(self.chapter.program(name)))], run)
+            attempt = self._best(name, [Reading(0, tuple(self.chapter.program(name)))])
             if attempt.fraction < 1:
-                failed = next((t.description for t in attempt.tests if not t.passed), "")
+                failed = next((t.subject for t in attempt.tests if not t.holds), "")
                 raise GraderFault(
                     f"The teaching solution of {name} fails its own suite ({failed}) "
                     f"Run `pgmgrade verify {self.chapter.name}` for the details."
@@ -219,14 +178,12 @@ class Judge:
             self._sound.add(name)
 
     def _runner(self, name: str, program: Reading, share: float = 1.0) -> Runner:
-        exercise = self.chapter.exercises[name]
-        forbids, allows = stored.rules(self.chapter, exercise, list(self._supplied))
-        allows += [f"{BORROWED}.{need}" for need in program.borrowed]
+        forbids, allows = self.public.exercises[name].rules
+        stand_ins = [f"{BORROWED}.{need}" for need in program.borrowed]
         borrowed = {need: self.chapter.module(need) for need in program.borrowed}
-        rules = [forbids, allows] if forbids else None
-        job = Job(name, program.statements, borrowed, self._supplied, rules)
-        seconds = self.settings.seconds * exercise.time_factor * share
-        return Runner(self._launcher, self.settings, job, seconds)
+        rules = (forbids, [*allows, *stand_ins]) if forbids else None
+        job = Job(name, program.statements, borrowed, self.chapter.supplied, rules)
+        return Runner(self._launcher, job, self.time_limit(name) * share)
 
     def _explain(self, name: str, attempt: Attempt, notes: list[str]) -> Result:
         exercise, program = self.public.exercises[name], attempt.program
@@ -256,20 +213,12 @@ class Judge:
             details |= {"mistake": verdict.mistake, "mistake_text": verdict.message}
         elif not program.borrowed:
             notes.insert(0, verdict.message)
-        passed = sum(test.passed for test in attempt.tests) if attempt.fraction else 0
-        summary = (
-            f"It {HEADINGS[verdict.status][1]}: {passed} of {len(attempt.tests)} hidden tests pass."
-        )
-        failed = list(dict.fromkeys(test.description for test in attempt.tests if not test.passed))
-        return self._result(
-            name,
-            attempt.fraction,
-            verdict.status,
-            summary,
-            failed_tests=failed,
-            notes=notes,
-            **details,
-        )
+        passed = sum(test.holds for test in attempt.tests) if attempt.fraction else 0
+        heading = HEADINGS[verdict.status][1]
+        summary = f"It {heading}: {passed} of {len(attempt.tests)} hidden tests pass."
+        failed = list(dict.fromkeys(test.subject for test in attempt.tests if not test.holds))
+        details |= {"failed_tests": failed, "notes": notes}
+        return self._result(name, attempt.fraction, verdict.status, summary, **details)
 
     def _with_code_read(self, name: str, program: Reading, verdict: Verdict) -> Verdict:
         """Add the clues that `check` finds in the code. A worker of its own looks for them."""

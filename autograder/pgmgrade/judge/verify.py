@@ -1,26 +1,14 @@
 """Testing a suite itself: right answers get full marks, and wrong ones are caught and named."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from dataclasses import dataclass
 
-from pgmgrade.chapter.answers import notebook_with
-from pgmgrade.judge.result import Result
+from pgmgrade.judge.result import Finding, Result
 from pgmgrade.judge.scoring import Judge
 from pgmlearn.checks.verdict import Status
 
 CONSTANTS = ("None", "0", "1")
 ROOM = 10  # a right answer should take at most this fraction of the time limit
 _UNTOLD = "It needs a public case on which it differs from the solution and from other mistakes."
-
-
-@dataclass(frozen=True)
-class Finding:
-    exercise: str
-    subject: str
-    holds: bool
-    detail: str = ""
 
 
 def verify(judge: Judge, name: str) -> Iterator[Finding]:
@@ -34,31 +22,30 @@ def verify(judge: Judge, name: str) -> Iterator[Finding]:
             return
 
     def grade(answer: str) -> Result:
-        notebook = notebook_with(chapter, {**chapter.solutions, name: answer})
-        return judge.grade(notebook, only=name)[name]
+        return judge.grade(chapter.released({**chapter.solutions, name: answer}), only=name)[name]
 
     blank = judge.grade(chapter.released(), only=name)[name]
-    yield Finding(name, "blank", blank.points == 0 and blank.status == Status.NOT_ATTEMPTED)
+    yield Finding("blank", blank.points == 0 and blank.status == Status.NOT_ATTEMPTED)
     earned = [c for c in CONSTANTS if grade(f"def {name}(*_):\n    return {c}").fraction > 0]
     detail = f"`return {earned[0]}` passes a hidden test" if earned else ""
-    yield Finding(name, "constant answers", not earned, detail)
+    yield Finding("constant answers", not earned, detail)
     for mistake in chapter.suite.mistakes[name]:
         result = grade(mistake.answer)
         holds = result.fraction < 1 and result.mistake == mistake.id
         detail = f"{result.points:g} of {result.max_points:g} points"
         if not holds:
             detail += f", named as {result.mistake}\n{result.text}\n{_UNTOLD}"
-        yield Finding(name, f"mistake {mistake.id}", holds, detail)
+        yield Finding(f"mistake {mistake.id}", holds, detail)
 
 
 def _right(judge: Judge, name: str, subject: str, answer: str) -> Finding:
     attempt = judge.try_answer(name, answer)
-    if reasons := [test.reason for test in attempt.tests if not test.passed]:
-        return Finding(name, subject, False, "\n".join(reasons))
+    if reasons := [test.detail for test in attempt.tests if not test.holds]:
+        return Finding(subject, False, "\n".join(reasons))
     verdict, _ = judge.try_public(name, attempt.program)
     if verdict.status is not Status.PASSED:
         case = f" ({verdict.trial.case.note})" if verdict.trial else ""
-        return Finding(name, subject, False, f"fails the public check{case}: {verdict.message}")
-    limit = judge.settings.seconds * judge.chapter.exercises[name].time_factor
+        return Finding(subject, False, f"fails the public check{case}: {verdict.message}")
+    limit = judge.time_limit(name)
     advice = "; SLOW: use less data or a time_factor" if attempt.seconds > limit / ROOM else ""
-    return Finding(name, subject, True, f"{attempt.seconds:.2f} s of {limit:g} s{advice}")
+    return Finding(subject, True, f"{attempt.seconds:.2f} s of {limit:g} s{advice}")

@@ -1,18 +1,24 @@
 """The kit: a small project that students install, with the released chapters and no solutions."""
 
-import shutil
 import tempfile
 from importlib import metadata
 from pathlib import Path
 
 import tomlkit
 
-from pgmgrade.chapter.build import supplied_sources
 from pgmgrade.course.folder import Course
 from pgmgrade.notebook.rebuild import defines
 from pgmgrade.sandbox.kit_contents import WITHHELD, distributions, kit_requirements, requirements
 from pgmlearn.errors import PgmError
-from pgmlearn.files import copy_files, digest, file_digest, files_in, replacing, write_text
+from pgmlearn.files import (
+    copy_files,
+    digest,
+    file_digest,
+    files_in,
+    write_files,
+    write_text,
+    write_zip,
+)
 from pgmlearn.locations import DATA, NOTEBOOKS, PACKAGE
 from pgmlearn.workbook.start import COURSE_ID, WELCOME
 
@@ -33,15 +39,12 @@ def build_kit(course: Course, chapters: list[str]) -> None:
         staged = Path(scratch, kit.name)
         copy_files(_files(course, chapters), staged)
         for name in chapters:
-            for routine, source in supplied_sources(course.chapter(name), course.library).items():
-                (staged / SUPPLIED).mkdir(exist_ok=True)
-                write_text(staged / SUPPLIED / f"{routine}.py", source)
+            supplied = course.chapter(name).supplied
+            write_files({f"{x}.py": source for x, source in supplied.items()}, staged / SUPPLIED)
         write_text(staged / CHAPTERS / COURSE_ID, course.settings.id + kit.name.removeprefix("kit"))
         libraries = distributions(course.settings.limits.libraries)
         write_project(staged, [*kit_requirements().values(), *libraries])
-        archive = shutil.make_archive(str(staged), "zip", scratch, kit.name)
-        with replacing(course.root / f"{kit.name}.zip") as partial:
-            Path(archive).replace(partial)
+        write_zip(course.root / f"{kit.name}.zip", files_in(staged, f"{kit.name}/"))
         kit.mkdir(exist_ok=True)
         if (kit / "pgmlearn").exists():
             (kit / "pgmlearn").rename(Path(scratch, "old"))

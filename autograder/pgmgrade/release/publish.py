@@ -21,7 +21,7 @@ from pgmgrade.release.kit import build_kit
 from pgmgrade.release.numbers import drawn_files
 from pgmgrade.release.reveals import Reveal, note_reveals, reveals
 from pgmlearn.errors import PgmError
-from pgmlearn.files import copy_files, write_text
+from pgmlearn.files import copy_files, write_files, write_text
 from pgmlearn.problems.cells import STUDENT_ID
 from pgmlearn.workbook.editions import TERMS, stamped
 
@@ -78,10 +78,7 @@ def stripped(course: Course, name: str, settings: ChapterSettings) -> NotebookNo
 
 def register(course: Course, name: str, notebook: NotebookNode, settings: ChapterSettings) -> None:
     """Store what a released notebook needs: its checks, supplied routines, numbers and cells."""
-    files = public_files(course.chapter(name), course.library) | drawn_files(course, name)
-    for path, text in files.items():
-        (course.root / path).parent.mkdir(parents=True, exist_ok=True)
-        write_text(course.root / path, text)
+    write_files(public_files(course.chapter(name)) | drawn_files(course, name), course.root)
     with course.gradebook() as gradebook:
         save_cells(gradebook, name, notebook, settings.due)
     Editions(course, name, notebook).remember()

@@ -38,7 +38,7 @@ def reveals(course: Course, in_kit: Mapping[str, ChapterSettings], whole: bool) 
     found = [
         (name, answer, origin.name)
         for name in in_kit
-        for routine, owner in course.library.suppliers(course.chapter(name)).items()
+        for routine, owner in course.chapter(name).suppliers.items()
         for answer in owner.exercises
         if any(answer in statement.binds for statement in owner.program(routine))
         for origin in [owner, *(quiz for quiz in quizzes if answer in quiz.exercises)]

@@ -1,7 +1,7 @@
 """How a judge is to grade, and what it raises when it cannot."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from pgmlearn.errors import PgmError
@@ -15,7 +15,6 @@ class JudgeOptions:
     memory_mb: int = 2048
     libraries: Sequence[str] = ()  # distributions that answers may import, beside the kit's
     hidden: Sequence[Path | str] = ()  # never readable, even if inside a folder that is
-    data: Mapping[str, Path] = field(default_factory=dict)  # the chapter's, which answers may read
 
 
 class GraderFault(PgmError):

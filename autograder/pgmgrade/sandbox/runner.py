@@ -1,10 +1,7 @@
 """Calling a student's routine from the judge, within limits, restarting the worker as needed."""
 
-from __future__ import annotations
-
-from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import ExitStack, suppress
+from contextlib import AbstractContextManager, ExitStack, suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,11 +9,11 @@ import psutil
 
 from pgmgrade.notebook.program import Statement
 from pgmgrade.sandbox.launch import Launcher, Link
-from pgmgrade.sandbox.limits import GraderFault, JudgeOptions
+from pgmgrade.sandbox.limits import GraderFault
 from pgmgrade.sandbox.messages import receive, send
 from pgmgrade.sandbox.scratch import overfull
 from pgmlearn.checks.budget import Stopped
-from pgmlearn.checks.calling import Outcome, read_outcome
+from pgmlearn.checks.calling import Outcome, Rules, read_outcome
 
 POLL = 0.05  # seconds between looks at a busy worker
 MAX_THREADS = 64
@@ -31,55 +28,46 @@ class Job:
 
     name: str
     statements: tuple[Statement, ...]
-    borrowed: Mapping[str, str]  # {earlier exercise: source of its teaching solution}
-    supplied: Mapping[str, str]
-    rules: list[list[str]] | None
+    borrowed: dict[str, str]  # {earlier exercise: source of its teaching solution}
+    supplied: dict[str, str]
+    rules: Rules | None
 
 
-class Runner:
+class Runner(AbstractContextManager["Runner"]):
     """Calls share a budget of `seconds`: processor time, plus time spent asleep.
 
     Time spent waiting for a busy machine is not counted, so load does not change a score.
     """
 
-    def __init__(
-        self, launcher: Launcher, settings: JudgeOptions, job: Job, seconds: float
-    ) -> None:
-        self._launcher, self._settings, self._job, self._limit = launcher, settings, job, seconds
+    def __init__(self, launcher: Launcher, job: Job, seconds: float) -> None:
+        self._launcher, self._settings = launcher, launcher.settings
+        self._job, self._limit = job, seconds
         self._io = ThreadPoolExecutor(1)
         self._running = ExitStack()
         self._link: Link | None = None
         self._skipped: set[Statement] = set()
         self._restarts = 0
-        self._ended: Outcome | None = None
         self._charged_until = 0.0
         self.spent = 0.0
         self.load_errors: list[Outcome] = []
         self.stopped = ""  # why a call was stopped, in the judge's own words
-
-    def __enter__(self) -> Runner:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self._stop()
         self._io.shutdown()
 
     def call(self, arguments: list[Any]) -> Outcome:
-        if self._ended:
-            return self._ended
-        try:
-            if self._link is None:
-                self._start()
-            request = {"call": self._job.name, "arguments": arguments, "rules": self._job.rules}
-            return self._outcome(request, self._limit - self.spent)
-        except Stopped as stop:
-            self._stop()
-            self._restarts += 1
-            self.stopped = str(stop)
-            outcome = Outcome(error="Stopped", message=self.stopped)
-            if self.spent >= self._limit or self._restarts > MAX_RESTARTS:
-                self._ended = outcome
-            return outcome
+        if self.spent < self._limit and self._restarts <= MAX_RESTARTS:
+            try:
+                if self._link is None:
+                    self._start()
+                request = {"call": self._job.name, "arguments": arguments, "rules": self._job.rules}
+                return self._outcome(request, self._limit - self.spent)
+            except Stopped as stop:
+                self._stop()
+                self._restarts += 1
+                self.stopped = str(stop)
+        return Outcome(error="Stopped", message=self.stopped)
 
     def read_code(self, checks: dict[str, Any], status: str, seconds: float) -> Any:
         """What the worker's diagnosis finds in about so many seconds, unchecked, or else None."""
@@ -103,13 +91,10 @@ class Runner:
     def _load(self) -> bool:
         self._link = link = self._running.enter_context(self._launcher.worker())
         self._charged_until = 0.0
+        given = {"supplied": self._job.supplied, "borrowed": self._job.borrowed}
         try:
-            opening = {"scratch": str(link.scratch), "supplied": dict(self._job.supplied)}
-            if not (reply := self._exchange(opening, START_SECONDS))["ready"]:
-                raise GraderFault(f"A worker could not be confined: {reply['reason']}")
-            for name, module in self._job.borrowed.items():
-                if error := self._exchange({"borrow": name, "module": module}, START_SECONDS):
-                    raise GraderFault(f"The solution of {name} does not load: {error['message']}")
+            if complaint := self._exchange({"scratch": str(link.scratch), **given}, START_SECONDS):
+                raise GraderFault(complaint)
         except Stopped as stop:
             raise GraderFault(f"A worker did not start: it {stop}.") from None
         pending = [s for s in self._job.statements if s not in self._skipped]
@@ -152,13 +137,12 @@ class Runner:
 
         reply: Future[Any] = self._io.submit(exchange)
         deadline = self.spent + seconds
-        while True:
+        done = False
+        while not done:
             done = bool(wait([reply], POLL).done)
             self._watch(link, waited=0 if done else POLL)
             if self.spent >= deadline:
                 raise Stopped(f"ran past the time limit of {self._limit:g} s")
-            if done:
-                break
         try:
             return reply.result()
         except (EOFError, OSError):

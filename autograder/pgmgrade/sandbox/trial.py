@@ -32,18 +32,18 @@ def try_a_worker(settings: JudgeOptions) -> Iterator[tuple[str, bool, str]]:
             "start a process": "import os; os.fork() or os._exit(0)",
         }
         try:
-            with closing(Launcher(settings)) as launcher:
-                if error := _error(launcher, settings, _WORK):
+            with closing(Launcher(settings, data={})) as launcher:
+                if error := _error(launcher, _WORK):
                     raise PgmError(error)
                 yield _COMPUTES, True, ""
                 for what, line in forbidden.items():
-                    yield f"It cannot {what}", bool(_error(launcher, settings, line)), _BREACH
+                    yield f"It cannot {what}", bool(_error(launcher, line)), _BREACH
         except PgmError as error:
             yield _COMPUTES, False, str(error)
 
 
-def _error(launcher: Launcher, settings: JudgeOptions, line: str) -> str:
+def _error(launcher: Launcher, line: str) -> str:
     job = Job("attempt", statements(f"def attempt():\n    {line}"), {}, {}, None)
-    with Runner(launcher, settings, job, seconds=60) as runner:
+    with Runner(launcher, job, seconds=60) as runner:
         outcome = runner.call([])
     return f"{outcome.error}: {outcome.message}" if outcome.error else ""

@@ -51,17 +51,17 @@ def serve(requests: int, replies: int, confine: Callable[[], None] = lambda: Non
         try:
             confine()
         except Exception as error:
-            return send(outbox, {"ready": False, "reason": repr(error)})
-        send(outbox, {"ready": True})
+            return send(outbox, f"A worker could not be confined: {error!r}")
+        for name, source in opening["borrowed"].items():
+            module: dict[str, Any] = {"__name__": BORROWED}
+            if fault := _run(source, module):
+                return send(outbox, f"The solution of {name} does not load: {fault['message']}")
+            namespace[name] = module[name]
+        send(outbox, "")  # no complaint
         while True:
             match receive(inbox):
                 case {"run": source, "line": line}:
                     send(outbox, _run("\n" * (line - 1) + source, namespace))
-                case {"borrow": name, "module": source}:
-                    module: dict[str, Any] = {"__name__": BORROWED}
-                    reply = _run(source, module)
-                    namespace[name] = module.get(name)
-                    send(outbox, reply)
                 case {"call": name, "arguments": arguments, "rules": rules}:
                     routine = namespace.get(name) or _undefined(name)
                     send(outbox, call_routine(routine, arguments, rules))

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 import nbformat
 
 from pgmgrade.chapter import stored
-from pgmgrade.chapter.content import Chapter, cell_points
+from pgmgrade.chapter.content import Chapter, Library, cell_points
 from pgmgrade.chapter.pairing import paired_notebook
 from pgmgrade.chapter.source import SCRIPT, as_script, source_notebook
 from pgmgrade.notebook.roles import grade_id, has_role
@@ -17,7 +17,9 @@ from pgmlearn.files import copy_files, file_digest, files_in, write_text
 from pgmlearn.formats.text import read_text
 
 
-def update_chapter(theirs: Path, base: Path, ours: Path, released: bool, aside: Path) -> list[str]:
+def update_chapter(
+    theirs: Path, base: Path, ours: Path, released: bool, aside: Path, library: Library
+) -> list[str]:
     """Merge into `theirs` what changed from `base` to `ours`. What collides goes to `aside`."""
     name, points = theirs.name, cell_points(paired_notebook(theirs))
     files = sorted({*files_in(base), *files_in(ours)})
@@ -34,7 +36,7 @@ def update_chapter(theirs: Path, base: Path, ours: Path, released: bool, aside: 
                 )
         try:
             said += _keep_points(trial, points) if released else []
-            stored.checks(Chapter.load(trial))
+            stored.checks(Chapter.load(trial, library))
         except PgmError as error:
             copy_files(files_in(ours), aside)
             why = str(error).replace(str(trial), name)

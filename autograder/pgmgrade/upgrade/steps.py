@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
-from pgmgrade.chapter.content import PRIVATE_DATA, SOURCES, bundled_chapters, chapters_in
+from pgmgrade.chapter.content import PRIVATE_DATA, SOURCES, Library, bundled_chapters, chapters_in
 from pgmgrade.chapter.pairing import paired_notebook
 from pgmgrade.course.create import ORIGIN, record_origin, stamp
 from pgmgrade.course.folder import Course
@@ -82,11 +82,13 @@ def _move_suites_in(suites: Path, staged: Path) -> Iterator[str]:
 
 def _update_chapters(root: Path, staged: Path, base: Path) -> Iterator[str]:
     shutil.unpack_archive(staged / ORIGIN if (staged / ORIGIN).exists() else FIRST_RELEASE, base)
-    own = chapters_in(staged)
+    own, library = chapters_in(staged), Library(staged)
     for name in bundled_chapters():
         if name in own:
             released, aside = (root / "release" / name).exists(), root / "collisions" / name
-            yield from update_chapter(staged / name, base / name, SOURCES / name, released, aside)
+            yield from update_chapter(
+                staged / name, base / name, SOURCES / name, released, aside, library
+            )
         elif not (base / name).exists():  # else the instructor chose to do without it
             copy_files(files_in(SOURCES / name), staged / name)
             yield f"{name}: added, and not released."
