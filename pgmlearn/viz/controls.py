@@ -76,10 +76,8 @@ def checkboxes(
 
     named, ticked = _named(options), list(value)
     boxes = [checkbox(text, option in ticked) for text, option in named]
-    group = type("Checkboxes", (widgets.HBox, widgets.ValueWidget), {"value": traitlets.Any()})(
-        boxes, layout={"flex_flow": "row wrap", "grid_gap": "0 10px"}
-    )
-
+    kind = type("Checkboxes", (widgets.HBox, widgets.ValueWidget), {"value": traitlets.Any()})
+    group = kind(boxes, layout={"flex_flow": "row wrap", "grid_gap": "0 10px"})
     group.description = label
 
     def gather(_: object = None) -> None:

@@ -68,13 +68,13 @@ def graphviz(dot: str) -> str:
     return pygraphviz.AGraph(string=dot).draw(format="svg", prog="dot").decode()
 
 
-def as_dot(
+def laid_out(
     nodes: Mapping[str, Node],
     links: Mapping[Arc, Link],
     positions: Positions | None,
     direction: str | None,
 ) -> str:
-    """Nodes at their `positions`, or in ranks along `direction`, or failing both on springs."""
+    """Graphviz's SVG: nodes at their `positions`, in ranks along `direction`, or on springs."""
     if direction not in (None, "TB", "LR", "BT", "RL"):
         raise PgmError(f"The direction must be 'TB', 'LR', 'BT' or 'RL', not {direction!r}.")
     if direction is None and (not links or any(link.directed for link in links.values())):
@@ -87,7 +87,7 @@ def as_dot(
         sizes = [(max(round(width) + 16, 36), height + 12) for width, height in labels]
     pinned = None if positions is None else _pinned([*nodes], positions, sizes, circles)
     number = {name: i for i, name in enumerate(nodes)}
-    return fill(
+    dot = fill(
         "graph.dot",
         nodes=nodes.values(),
         links=[(number[u], number[v], link) for (u, v), link in links.items()],
@@ -98,9 +98,16 @@ def as_dot(
         pinned=pinned,
         direction=direction,
     )
+    return graphviz(dot)
 
 
-def middle(svg: str, id: str) -> Point:
+def centres(svg: str, names: Iterable[str]) -> dict[str, Point]:
+    """Where Graphviz has put the nodes, as positions."""
+    found = {name: _middle(svg, f"node{i}") for i, name in enumerate(names)}
+    return {name: (float(x / UNIT), float(y / UNIT)) for name, (x, y) in found.items()}
+
+
+def _middle(svg: str, id: str) -> Point:
     """The centre of "node0", "node1", … in Graphviz's SVG, or halfway along "link0", …"""
     shape = re.findall(rf'id="{id}".*?(?: cx="(.+?)" cy="(.+?)"| d="(.+?)")', svg, re.S)[0]
     points = np.array(re.findall(r"-?[\d.]+", " ".join(shape)), float).reshape(-1, 2)
@@ -129,8 +136,8 @@ def lettered(
         "graph.svg",
         drawing=drawing,
         transform=re.findall(r'transform="(.+?)"', drawing)[0],
-        names=[(middle(svg, f"node{i}"), _pieces(node)) for i, node in enumerate(nodes)],
-        tags=[(middle(svg, f"link{k}"), x.label) for k, x in enumerate(links) if x.label],
+        names=[(_middle(svg, f"node{i}"), _pieces(node)) for i, node in enumerate(nodes)],
+        tags=[(_middle(svg, f"link{k}"), x.label) for k, x in enumerate(links) if x.label],
         **{"title": title, "keys": keys, "ink": COLORS["ink"], "line_height": LINE_HEIGHT},
         **{"width": width, "height": ceil(y + MARGIN + 7 * bool(key)), "top": top},
         margin=MARGIN,

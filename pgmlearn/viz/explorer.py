@@ -5,7 +5,7 @@ from __future__ import annotations
 import linecache
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from pgmlearn.errors import PgmError, did_you_mean
@@ -46,13 +46,11 @@ class Explorer:
 
     def set(self, **values: Any) -> Explorer:
         """Move controls from code, and draw once. An exception in `draw` is raised."""
+        if wrong := next((name for name in values if name not in self.controls), None):
+            raise PgmError(f"There is no control {wrong!r}.{did_you_mean(wrong, self.controls)}")
         self._paused = True
         try:
             for name, value in values.items():
-                if name not in self.controls:
-                    raise PgmError(
-                        f"There is no control {name!r}.{did_you_mean(name, self.controls)}"
-                    )
                 self.controls[name].value = value
         finally:
             self._paused = False
@@ -75,15 +73,14 @@ class Explorer:
             drawn = self._draw(**{name: control.value for name, control in self.controls.items()})
             if drawn is None:
                 raise PgmError("The drawing function returned nothing. Return its figure.")
-            items = drawn if isinstance(drawn, list | tuple) else [drawn]
-            self._show([item for item in items if item is not None])
+            self._show(drawn if isinstance(drawn, list | tuple) else [drawn])
         finally:
             self._stage.remove_class("pgm-drawing")
             for number in _open_figures() - before:
                 sys.modules["matplotlib.pyplot"].close(number)
 
-    def _show(self, items: list[Any]) -> None:
-        views = [as_view(item) for item in items]
+    def _show(self, items: Sequence[Any]) -> None:
+        views = [as_view(item) for item in items if item is not None]
         self.frame = View(fill("stack.html", views=views), "\n".join(view.text for view in views))
         self._stage.value = self.frame.html
 
@@ -110,9 +107,8 @@ def _panel(controls: list[Any]) -> Any:
         label = "" if labels_itself else getattr(control, "description", "")
         cells += [widgets.HTML(fill("label.html", text=label)), control]
         control.layout.max_width = "98%"
-        control.layout.width = control.layout.width or (
-            "380px" if hasattr(control, "readout") else "fit-content"
-        )
+        usual = "380px" if hasattr(control, "readout") else "fit-content"
+        control.layout.width = control.layout.width or usual
     columns = "fit-content(45%) minmax(0, 1fr)"
     layout = {"grid_template_columns": columns, "grid_gap": "0 10px", "margin": "0 0 8px 0"}
     return widgets.GridBox(cells, layout=layout).add_class("pgm-controls")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any
 
 from pgmlearn.errors import PgmError, did_you_mean
@@ -11,18 +11,7 @@ from pgmlearn.model.markov import MarkovNetwork
 from pgmlearn.model.network import BayesianNetwork
 from pgmlearn.render.view import View, image, paragraph
 from pgmlearn.viz import alt
-from pgmlearn.viz.drawing import (
-    UNIT,
-    Arc,
-    Link,
-    Node,
-    Pen,
-    Positions,
-    as_dot,
-    graphviz,
-    lettered,
-    middle,
-)
+from pgmlearn.viz.drawing import Arc, Link, Node, Pen, Positions, centres, laid_out, lettered
 from pgmlearn.viz.style import COLORS
 from pgmlearn.wording import counted
 
@@ -78,9 +67,7 @@ def graph(
     B, E → A
     observed: A
     """
-    names, arcs, lines = _parts(source, edges, nodes)
-    links = {arc: Link() for arc in arcs} | {edge: Link(directed=False) for edge in lines}
-    drawn = {name: Node(name) for name in names}
+    drawn, links = _parts(source, edges, nodes)
 
     def node(name: str) -> str:
         if name not in drawn:
@@ -123,18 +110,21 @@ def graph(
         links[pair] = replace(links[pair], label=label)
         notes.append(f"{_written(pair, links[pair])}: {label}")
 
-    size = [counted(len(names), "variable")]
-    size += [counted(len(arcs), "arc")] if arcs or not lines else []
-    size += [counted(len(lines), "edge")] if lines else []
-    summary = f"{title}: {', '.join(size)}" if title else ", ".join(size)
+    words = _in_words(len(drawn), links) + notes
+    return _view(drawn, links, positions, direction, title, keys if legend else [], words)
+
+
+def _in_words(n_nodes: int, links: Mapping[Arc, Link]) -> list[str]:
+    """A graph's size, each child with its parents, and the edges."""
+    arcs = [pair for pair, link in links.items() if link.directed]
+    edges = [f"{u} — {v}" for (u, v), link in links.items() if not link.directed]
+    size = [counted(n_nodes, "variable")]
+    size += [counted(len(arcs), "arc")] if arcs or not edges else []
+    size += [counted(len(edges), "edge")] if edges else []
     parents: dict[str, list[str]] = {}
     for u, x in arcs:
         parents.setdefault(x, []).append(u)
-    details = [f"{', '.join(us)} → {x}" for x, us in parents.items()]
-    details += [f"{u} — {v}" for u, v in lines] + notes
-    return _view(
-        drawn, links, positions, direction, title, keys if legend else [], summary, details
-    )
+    return [", ".join(size), *(f"{', '.join(us)} → {x}" for x, us in parents.items()), *edges]
 
 
 def graph_difference(
@@ -154,13 +144,12 @@ def graph_difference(
     reversed: C → B
     missing: A → C
     """
-    names, true_arcs, true_edges = _parts(truth)
-    names, arcs, edges = _parts(found, nodes=names)
-    true = {frozenset(arc): arc for arc in true_arcs} | dict.fromkeys(map(frozenset, true_edges))
-    ours = {frozenset(arc): arc for arc in arcs} | dict.fromkeys(map(frozenset, edges))
+    true_nodes, true_links = _parts(truth)
+    drawn, our_links = _parts(found, nodes=true_nodes)
+    true, ours = _arcs_by_ends(true_links), _arcs_by_ends(our_links)
     links: dict[Arc, Link] = {}
     groups: dict[str, list[str]] = {verdict: [] for verdict in VERDICTS}
-    for pair in [*true_arcs, *true_edges, *(p for p in arcs + edges if frozenset(p) not in true)]:
+    for pair in [*true_links, *(pair for pair in our_links if frozenset(pair) not in true)]:
         ends = frozenset(pair)
         if ends in true and ends in ours:
             verdict = "matching" if true[ends] == ours[ends] else "reversed"
@@ -170,31 +159,28 @@ def graph_difference(
         shown = arc or pair
         links[shown] = Link(VERDICTS[verdict], directed=arc is not None, backwards=shown != pair)
         groups[verdict].append(_written(shown, links[shown]))
-    counts = {verdict: f"{len(group)} {verdict}" for verdict, group in groups.items()}
-    keys = [Link(pen, label=counts[verdict]) for verdict, pen in VERDICTS.items()]
-    details = [
-        f"{v}: {', '.join(group)}" for v, group in groups.items() if group and v != "matching"
-    ]
-    summary = (f"{title}: " if title else "") + ", ".join(counts.values())
-    drawn = {name: Node(name) for name in names}
-    return _view(drawn, links, positions, direction, title, keys, summary, details)
+    keys = [Link(pen, label=f"{len(groups[v])} {v}") for v, pen in VERDICTS.items()]
+    words = [", ".join(key.label for key in keys)]
+    words += [f"{v}: {', '.join(them)}" for v, them in groups.items() if them and v != "matching"]
+    return _view(drawn, links, positions, direction, title, keys, words)
+
+
+def _arcs_by_ends(links: Mapping[Arc, Link]) -> dict[frozenset[str], Arc | None]:
+    return {frozenset(pair): pair if link.directed else None for pair, link in links.items()}
 
 
 def positions(source: Graph, *, direction: str | None = None) -> dict[str, tuple[float, float]]:
     """Where `graph` would put each node, so that other graphs can be drawn the same way."""
-    names, arcs, edges = _parts(source)
-    if not 0 < len(names) <= MAX_NODES or len(arcs) + len(edges) > MAX_LINKS:
+    nodes, links = _parts(source)
+    if not 0 < len(nodes) <= MAX_NODES or len(links) > MAX_LINKS:
         raise PgmError(f"A layout takes 1 to {MAX_NODES} nodes and at most {MAX_LINKS} links.")
-    links = {arc: Link() for arc in arcs} | {edge: Link(directed=False) for edge in edges}
-    svg = graphviz(as_dot({name: Node(name) for name in names}, links, None, direction))
-    centres = {name: middle(svg, f"node{i}") for i, name in enumerate(names)}
-    return {name: (float(x / UNIT), float(y / UNIT)) for name, (x, y) in centres.items()}
+    return centres(laid_out(nodes, links, None, direction), nodes)
 
 
 def _parts(
     source: Any, edges: Iterable[Arc] = (), nodes: Iterable[str] = ()
-) -> tuple[list[str], list[Arc], list[Arc]]:
-    """(nodes, arcs, edges) of a list of arcs, a graph, a network of either kind, or a CPDAG."""
+) -> tuple[dict[str, Node], dict[Arc, Link]]:
+    """The nodes and links of a list of arcs, a graph, a network of either kind, or a CPDAG."""
     model = source.dag if isinstance(source, BayesianNetwork) else source
     if isinstance(model, DAG):
         arcs, lines = list(model.arcs), []
@@ -204,11 +190,10 @@ def _parts(
         arcs, lines = _pairs(model.directed), _pairs(model.undirected)
     else:
         arcs, lines = _pairs(model), []
-    lines += _pairs(edges)
-    lines = list({frozenset(edge): edge for edge in lines}.values())
-    linked = [name for pair in arcs + lines for name in pair]
-    names = [*_listed(nodes), *getattr(model, "variables", ()), *linked]
-    return list(dict.fromkeys(names)), arcs, lines
+    lines = list({frozenset(edge): edge for edge in lines + _pairs(edges)}.values())
+    links = dict.fromkeys(arcs, Link()) | dict.fromkeys(lines, Link(directed=False))
+    names = [*_listed(nodes), *getattr(model, "variables", ()), *chain(*links)]
+    return {name: Node(name) for name in names}, links
 
 
 def _pairs(given: Iterable[Any]) -> list[Arc]:
@@ -216,7 +201,7 @@ def _pairs(given: Iterable[Any]) -> list[Arc]:
     for pair in pairs:
         if len(pair) != 2 or not all(isinstance(name, str) for name in pair):
             raise PgmError(f"A link is a pair of names such as ('A', 'B'), not {pair!r}.")
-    return list(dict.fromkeys(pairs))
+    return pairs
 
 
 def _listed(items: Any) -> list[Any]:
@@ -237,16 +222,16 @@ def _view(
     direction: str | None,
     title: str,
     legend: Sequence[Node | Link],
-    summary: str,
-    details: list[str],
+    words: list[str],  # a summary, and then the details
 ) -> View:
+    summary, details = f"{title}: {words[0]}" if title else words[0], words[1:]
     if not nodes:
         return paragraph(summary)
     if len(nodes) > MAX_NODES or len(links) > MAX_LINKS:
         limit = f"{MAX_NODES} variables and {MAX_LINKS} links"
         return paragraph(f"{summary}. Too large to draw: the limit is {limit}.")
-    drawing = graphviz(as_dot(nodes, links, positions, direction))
+    drawing = laid_out(nodes, links, positions, direction)
     svg, width = lettered(drawing, nodes.values(), links.values(), title, legend)
-    words = f"{alt.take()} {'; '.join([summary, *details])}".strip()
-    picture = image(svg.encode(), "image/svg+xml", width, words)
+    spoken = f"{alt.take()} {'; '.join([summary, *details])}".strip()
+    picture = image(svg.encode(), "image/svg+xml", width, spoken)
     return View(picture.html, "\n".join([summary, *details]), svg)

@@ -120,19 +120,16 @@ def cases(data: Dataset) -> View:
     names = data.variables[:MAX_COLUMNS]
     first = data.codes[: len(data) if len(data) <= 2 * FIRST_CASES else FIRST_CASES]
     states = [(*data.states(x), "?") for x in names]  # a gap, -1, is the last
-    rows = [
-        [str(m), *(x[c] for x, c in zip(states, case, strict=False))]
-        for m, case in enumerate(first)
-    ]
-    header, right = ["case", *names], {0}
+    front = {"case": [str(m) for m in range(len(first))]}
     if data.weights is not None:
-        rows = [[m, f"{w:g}", *rest] for (m, *rest), w in zip(rows, data.weights, strict=False)]
-        header, right = ["case", "weight", *names], {0, 1}
+        front["weight"] = [f"{w:g}" for w in data.weights[: len(first)]]
+    columns = [[labels[c] for c in first[:, j]] for j, labels in enumerate(states)]
+    rows = list(zip(*front.values(), *columns, strict=True))
     title = f"{counted(len(data), 'case')} of {counted(len(data.variables), 'variable')}"
     if gaps := data.n_missing:
         title += f", with {counted(gaps, 'gap')} (?)"
     note = _left_out((len(first), len(names)), data.codes.shape)
-    return Grid(rows, header, right=right, title=title, note=note).view
+    return Grid(rows, [*front, *names], right=range(len(front)), title=title, note=note).view
 
 
 def _aligned(values: np.ndarray, digits: int) -> list[list[str]]:

@@ -28,12 +28,11 @@ BELOW_SYMBOL = 0.3
 BETWEEN_GENERATIONS = 0.8
 MARGIN = 0.6
 
+SYMBOLS = {"male": (4, 0.5, 1.35), "female": (48, 0, 1), "unknown": (4, 0, 1.2)}  # as polygons
 INK = COLORS["ink"]
 # Founders' haplotypes take these in turn. Only those with the disease allele are orange.
 TINTS = ["#A9D6F5", "#D5DAE0", "#9FDEC6", "#C3BFF0", "#F5EE9E", "#7FB5D9", "#EBCFE3", "#CDE39B"]
 DISEASE_TINTS = ["#F7B24F", "#F4977A", "#FBD9A5"]
-
-Places = dict[str, tuple[float, float]]
 
 
 def pedigree_chart(
@@ -49,7 +48,7 @@ def pedigree_chart(
     double line joins relatives. Of each pair of haplotypes the paternal one is on the left. An
     allele has the colour of the founder's haplotype that it comes from, and × marks a crossover.
     """
-    from pgmlearn.viz.pedigree_layout import layout
+    from pgmlearn.viz.pedigree_layout import layout, lines_between
 
     chosen = pedigree.family(family)
     if len(chosen.people) > MAX_PEOPLE:
@@ -67,11 +66,13 @@ def pedigree_chart(
     right, bottom = np.max(list(at.values()), axis=0) + np.array([MARGIN, depth + 0.1])
     pen = _Pen(ax, left, right, -MARGIN, bottom, title)
 
-    _draw_lines(pen, chosen, at)
+    for path in lines_between(chosen, at):
+        pen.line(path)
     tints = _tints(pedigree, chosen, haplotypes) if haplotypes else {}
     for person in chosen.people:
-        _draw_symbol(pen, pedigree, person, *at[person.id])
-        x, top = at[person.id][0], at[person.id][1] + BELOW_SYMBOL
+        x, y = at[person.id]
+        _draw_symbol(pen, pedigree, person, x, y)
+        top = y + BELOW_SYMBOL
         if haplotypes:
             _draw_haplotypes(pen, pedigree, person, haplotypes, tints[person.id], x, top)
         else:
@@ -157,7 +158,7 @@ class _Pen:
         ax.set_axis_off()
         self.ax = ax
 
-    def line(self, *points: tuple[float, float]) -> None:
+    def line(self, points: list[tuple[float, float]]) -> None:
         self.ax.plot(*zip(*points, strict=True), "-", color=INK, linewidth=self.scale, zorder=1)
 
     def shape(self, corners: ArrayLike, fill: str, edge: str = INK, width: float = 1.2) -> None:
@@ -173,48 +174,8 @@ class _Pen:
         )
 
 
-def _draw_lines(pen: _Pen, family: Family, at: Places) -> None:
-    import networkx as nx
-
-    from pgmlearn.viz.pedigree_layout import descent, sibships
-
-    graph = descent(family)
-    bars: list[tuple[float, float, float]] = []
-    for couple, children in sibships(family).items():
-        (x0, y0), (x1, y1) = sorted((at[who] for who in couple), key=lambda p: p[::-1])
-        path = [(x0, y0), (x1, y1)]
-        stem = (x0 + x1) / 2
-        if y0 != y1 or any(y == y0 and x0 < x < x1 for x, y in at.values()):
-            # The line cannot run straight, so it comes down in the gap beside the second partner.
-            step = np.copysign(0.5, x0 - x1)
-            beside_a_partner = any(
-                x1 == at[a][0] and y1 == at[a][1] == at[b][1] and (at[b][0] - x1) * step > 0
-                for other in sibships(family)
-                if other != couple
-                for a, b in (other, other[::-1])
-            )
-            stem, over = x1 - step if beside_a_partner else x1 + step, y0 - 0.47
-            path = [(x0, y0), (x0 + np.copysign(0.5, stem - x0), over), (stem, over)]
-            path += [(stem, y1), (x1, y1)]
-        lineages = [nx.ancestors(graph, who) | {who} for who in couple]
-        for shift in (-0.035, 0.035) if set.intersection(*lineages) else (0,):
-            pen.line(*((x + shift, y + shift) for x, y in path))
-        xs = [stem, *(at[child][0] for child in children)]
-        bar = min(at[child][1] for child in children) - 0.55
-        for low, high, y in sorted(bars, key=lambda other: -other[2]):
-            if abs(y - bar) < 0.01 and low - 0.1 < max(xs) and min(xs) < high + 0.1:
-                bar -= 0.11
-        bars.append((min(xs), max(xs), bar))
-        pen.line((stem, y1), (stem, bar))
-        pen.line((min(xs), bar), (max(xs), bar))
-        for child in children:
-            pen.line((at[child][0], bar), at[child])
-
-
 def _draw_symbol(pen: _Pen, pedigree: Pedigree, person: Person, x: float, y: float) -> None:
-    corners, turn, reach = {"male": (4, 0.5, 1.35), "female": (48, 0, 1), "unknown": (4, 0, 1.2)}[
-        person.sex
-    ]
+    corners, turn, reach = SYMBOLS[person.sex]
     angles = 2 * np.pi * (np.arange(corners) + turn) / corners
     outline = np.column_stack([np.cos(angles), np.sin(angles)]) * reach * RADIUS + (x, y)
     pairs = zip(pedigree.loci, person.phenotypes, strict=True)

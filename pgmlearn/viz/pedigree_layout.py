@@ -1,5 +1,6 @@
-"""Where each person stands in a pedigree chart: generations in rows, partners side by side."""
+"""Where a pedigree chart has its people and lines: generations in rows, partners side by side."""
 
+from collections.abc import Iterator
 from itertools import chain, combinations, pairwise
 from statistics import fmean
 
@@ -10,6 +11,7 @@ from scipy.optimize import nnls
 
 from pgmlearn.pedigree import Family
 
+Point = tuple[float, float]
 Couple = tuple[str, ...]
 Row = list[list[str]]  # groups of partners, left to right
 
@@ -26,8 +28,7 @@ def sibships(family: Family) -> dict[Couple, list[str]]:
 
 def descent(family: Family) -> nx.DiGraph:
     """The graph with an arc from each parent to each child."""
-    graph = nx.DiGraph()
-    graph.add_nodes_from(person.id for person in family.people)
+    graph = nx.empty_graph([person.id for person in family.people], nx.DiGraph)
     graph.add_edges_from((parent, child.id) for child in family.people for parent in child.parents)
     return graph
 
@@ -40,11 +41,44 @@ def layout(family: Family) -> dict[str, tuple[float, int]]:
     return {who: (x[who], g) for g, row in enumerate(rows) for group in row for who in group}
 
 
+def lines_between(family: Family, at: dict[str, Point]) -> Iterator[list[Point]]:
+    """The paths that join partners, twice if they are relatives, and lead to their children."""
+    graph, couples = descent(family), sibships(family)
+    bars: list[tuple[float, float, float]] = []
+    for couple, children in couples.items():
+        (x0, y0), (x1, y1) = sorted((at[who] for who in couple), key=lambda p: p[::-1])
+        path = [(x0, y0), (x1, y1)]
+        stem = (x0 + x1) / 2
+        if y0 != y1 or any(y == y0 and x0 < x < x1 for x, y in at.values()):
+            # The line cannot run straight, so it comes down in the gap beside the second partner.
+            step = np.copysign(0.5, x0 - x1)
+            beside_a_partner = any(
+                x1 == at[a][0] and y1 == at[a][1] == at[b][1] and (at[b][0] - x1) * step > 0
+                for other in couples
+                if other != couple
+                for a, b in (other, other[::-1])
+            )
+            stem, over = x1 - step if beside_a_partner else x1 + step, y0 - 0.47
+            path = [(x0, y0), (x0 + np.copysign(0.5, stem - x0), over), (stem, over)]
+            path += [(stem, y1), (x1, y1)]
+        lineages = [nx.ancestors(graph, who) | {who} for who in couple]
+        for shift in (-0.035, 0.035) if set.intersection(*lineages) else (0,):
+            yield [(x + shift, y + shift) for x, y in path]
+        xs = [stem, *(at[child][0] for child in children)]
+        bar = min(at[child][1] for child in children) - 0.55
+        for low, high, y in sorted(bars, key=lambda other: -other[2]):
+            if abs(y - bar) < 0.01 and low - 0.1 < max(xs) and min(xs) < high + 0.1:
+                bar -= 0.11
+        bars.append((min(xs), max(xs), bar))
+        yield [(stem, y1), (stem, bar)]
+        yield [(min(xs), bar), (max(xs), bar)]
+        yield from ([(at[child][0], bar), at[child]] for child in children)
+
+
 def _rows(family: Family) -> list[Row]:
     """Partners share a row, unless that would put someone level with their own ancestor."""
     people = descent(family)
-    partners = nx.Graph()
-    partners.add_nodes_from(people)
+    partners = nx.empty_graph(people)
     groups, leader = people, {who: who for who in people}
     for father, mother in sibships(family):
         a, b = leader[father], leader[mother]

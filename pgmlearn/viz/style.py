@@ -8,6 +8,8 @@ from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from pgmlearn.render.view import image
 from pgmlearn.viz import alt
 
@@ -95,7 +97,6 @@ def snapshot(fig: Figure) -> tuple[bytes, int]:
     This draws once and compresses lightly; `savefig` would draw twice.
     """
     import matplotlib.pyplot as plt
-    import numpy as np
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from PIL import Image
 
@@ -103,10 +104,8 @@ def snapshot(fig: Figure) -> tuple[bytes, int]:
     fig.set_dpi(PIXELS_PER_INCH * SHARPNESS)
     canvas = FigureCanvasAgg(fig)
     canvas.draw()
-    png = BytesIO()
-    Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB").save(
-        png, "png", compress_level=1
-    )
+    png, pixels = BytesIO(), Image.fromarray(np.asarray(canvas.buffer_rgba()))
+    pixels.convert("RGB").save(png, "png", compress_level=1)
     return png.getvalue(), round(fig.get_figwidth() * PIXELS_PER_INCH)
 
 

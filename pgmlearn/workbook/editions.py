@@ -20,7 +20,6 @@ Cell = dict[str, Any]
 NOTICE = "edition-notice"
 TERMS = "course-terms"  # the cell in which a course gives a chapter's due date and points
 
-_WRITTEN = {"source", "attachments"}
 _STUB = re.compile(
     r'def [^"]*"""(?:(?!""").)*"""\s*# YOUR CODE HERE\s*raise NotImplementedError\(\)'
     r"|YOUR ANSWER HERE",
@@ -67,7 +66,7 @@ def carry_over(mine: Notebook, new: Notebook) -> Notebook:
         if slot is None:
             before.setdefault(place, []).append(_own(cell))
         elif _role(cells[slot], "solution") or _is_uncorrected(cells[slot], handed):
-            cells[slot] = cells[slot] | {key: cell[key] for key in cell.keys() & _WRITTEN}
+            cells[slot] = cells[slot] | _written(cell)
         elif text != _text(cells[slot]):
             before.setdefault(slot, []).append(_own(cell))
     merged = [c for i in range(len(cells) + 1) for c in [*before.get(i, []), *cells[i : i + 1]]]
@@ -98,6 +97,10 @@ def with_notice(merged: Notebook, mine: Notebook, kept_as: str) -> Notebook:
 
 def _text(cell: Cell) -> str:
     return "".join(cell["source"]).strip()
+
+
+def _written(cell: Cell) -> Cell:
+    return {key: cell[key] for key in ("source", "attachments") if key in cell}
 
 
 def _role(cell: Cell, role: str) -> Any:
@@ -131,9 +134,7 @@ def _is_uncorrected(slot: Cell, handed: dict[str, str]) -> bool:
 
 def _own(cell: Cell) -> Cell:
     """A cell of the learner's, with no role, no id and no outputs."""
-    own: Cell = {key: cell[key] for key in cell.keys() & {"cell_type", *_WRITTEN}} | {
-        "metadata": {}
-    }
+    own: Cell = {"cell_type": cell["cell_type"], "metadata": {}} | _written(cell)
     return own | ({"outputs": [], "execution_count": None} if own["cell_type"] == "code" else {})
 
 

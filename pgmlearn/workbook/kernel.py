@@ -76,21 +76,17 @@ def cell_digest(source: str) -> str:
     return hashlib.sha256(source.strip().encode(errors="replace")).hexdigest()[:10]
 
 
-def as_name(words: str) -> str:
-    """The name that someone means by "More parents" or "more-parents"."""
-    return "_".join(words.casefold().replace("-", " ").split())
+def as_name(words: object) -> str:
+    """The name that someone means by "More parents" or "more-parents". Only text has one."""
+    return "_".join(words.casefold().replace("-", " ").split()) if isinstance(words, str) else ""
 
 
 def find_exercise(
     routine: Routine, namespace: dict[str, Any], questions: Iterable[str] = ()
 ) -> PublicExercise:
     """The exercise that a routine answers, by its name or by the name it is bound to."""
-    names = (
-        [routine, as_name(routine)]
-        if isinstance(routine, str)
-        else [getattr(routine, "__name__", "")]
-    )
-    names += [name for name, value in namespace.items() if value is routine]
+    names = [routine if isinstance(routine, str) else getattr(routine, "__name__", "")]
+    names += [as_name(routine), *(name for name, value in namespace.items() if value is routine)]
     known = list(questions)
     for chapter in [*opened, *chapter_files()]:
         exercises = load_chapter(chapter).exercises
@@ -99,6 +95,5 @@ def find_exercise(
         known += exercises if chapter in opened or not opened else []
     if not names[0]:
         raise Refusal("Pass the routine itself, not its result: `check(name)`, without arguments.")
-    raise Refusal(
-        f"There is no exercise or question named {names[0]!r}.{did_you_mean(names[0], known)}"
-    )
+    near = did_you_mean(names[0], known)
+    raise Refusal(f"There is no exercise or question named {names[0]!r}.{near}")

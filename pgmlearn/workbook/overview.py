@@ -1,11 +1,11 @@
 """The map of the workbook, with the learner's progress."""
 
-import json
 from collections.abc import Iterable
 from pathlib import Path
 
 from pgmlearn.checks.exercise import chapter_files, load_chapter
 from pgmlearn.checks.verdict import Status
+from pgmlearn.files import read_ledger
 from pgmlearn.locations import NOTEBOOKS
 from pgmlearn.render.grid import Grid
 from pgmlearn.render.view import View, fill
@@ -50,10 +50,6 @@ def _marks(names: Iterable[str], states: dict[str, str]) -> View:
 
 def _terms(file: str) -> tuple[str, str]:
     """A chapter's due date and points, which only a course's kit gives."""
-    cells = (
-        json.loads((NOTEBOOKS / file).read_bytes())["cells"] if (NOTEBOOKS / file).exists() else []
-    )
-    terms: dict[str, str] = next(
-        (cell["metadata"] for cell in cells if cell.get("id") == TERMS), {}
-    )
+    cells = read_ledger(NOTEBOOKS / file).get("cells", [])
+    terms: dict[str, str] = next((c["metadata"] for c in cells if c.get("id") == TERMS), {})
     return terms.get("due", ""), terms.get("points", "")

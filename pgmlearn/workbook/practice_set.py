@@ -3,6 +3,7 @@
 import random
 from collections import Counter
 from collections.abc import Mapping
+from itertools import islice
 from typing import Any
 
 from pgmlearn.checks.exercise import chapter_files, load_chapter
@@ -29,15 +30,15 @@ def practice(what: int | str = 5) -> Any:
         begun = {chapter for chapter in chapter_files() if _is_begun(chapter)}
         names = by_need([x for x in chapters if chapters[x] in begun], saved_progress.owed())
         size = what
-    versions = {x: v for x in names if (v := for_practice(chapters[x], x, _turns[x]))}
-    if not (chosen := list(versions)[: max(size, 0)]):
+    drawn = ((x, version) for x in names if (version := for_practice(chapters[x], x, _turns[x])))
+    if not (chosen := dict(islice(drawn, max(size, 0)))):
         why = "A course's kit has practice only for problems whose answer is a number."
         why = why if names else "It comes from the chapters in which you have tried something."
         return show(Card("○ There is nothing to practise", [why]))
-    _turns.update(chosen)
+    _turns.update(list(chosen))
     import ipywidgets
 
-    return ipywidgets.VBox([_panel(chapters[x], x, versions[x]) for x in chosen])
+    return ipywidgets.VBox([_panel(chapters[x], x, version) for x, version in chosen.items()])
 
 
 def by_need(names: list[str], owed: Mapping[str, int], rng: Any = random) -> list[str]:
@@ -56,26 +57,19 @@ def _panel(chapter: str, name: str, version: Version) -> Any:
 
     heading = f"**{load_chapter(chapter).title}**: `{name}`"
     statement = ipywidgets.Output()
-    statement.outputs = _outputs([Prose(f"---\n\n{heading}\n\n{version.statement.text}")])
+    statement.append_display_data(Prose(f"---\n\n{heading}\n\n{version.statement.text}"))
     entry = ipywidgets.Text(description="Answer", placeholder="then Enter", continuous_update=False)
     reply = ipywidgets.Output()
     states: list[str] = []
 
     def mark(_: Any) -> None:
         state, shown = verdict(name, version, entry.value)
-        reply.outputs = _outputs(shown)
+        reply.outputs = ()
+        for part in shown:
+            reply.append_display_data(part)
         if state != Status.WRONG_FORM and not states:  # after that, the solution was in view
             states.append(state)
             saved_progress.note_problem(name, state)
 
     entry.observe(mark, "value")
     return ipywidgets.VBox([statement, entry, reply])
-
-
-def _outputs(things: list[Card | Prose]) -> tuple[dict[str, Any], ...]:
-    def bundle(thing: Card | Prose) -> dict[str, str]:
-        if isinstance(thing, Card):
-            return {"text/html": thing.html, "text/plain": thing.text}
-        return {"text/markdown": thing.text, "text/plain": thing.text}
-
-    return tuple({"output_type": "display_data", "data": bundle(x), "metadata": {}} for x in things)

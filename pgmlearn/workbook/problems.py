@@ -1,7 +1,6 @@
 """A problem in a chapter: `%problem` shows it, and `%%answer` takes the answer or an id."""
 
 from pathlib import Path
-from typing import Any
 
 from pgmlearn.checks.verdict import Status
 from pgmlearn.files import read_ledger
@@ -11,31 +10,14 @@ from pgmlearn.render.card import BLUE, GREEN, ORANGE, Card
 from pgmlearn.workbook import own_numbers, saved_progress
 from pgmlearn.workbook.kernel import Prose, Refusal, opened, shell, show
 from pgmlearn.workbook.own_numbers import IDS, Posed
-from pgmlearn.workbook.returning import not_run
+from pgmlearn.workbook.waiting import not_run
 
 _shown: dict[str, Posed] = {}  # an answer is to the statement that was last shown
 
 
-def register_problems(ipython: Any) -> None:
-    from IPython.core.magic import no_var_expand
-
-    @no_var_expand
-    def problem(line: str) -> None:
-        """Show a problem, with your own numbers."""
-        show_problem(line.strip())
-
-    @no_var_expand
-    def answer(line: str, cell: str) -> None:
-        """Answer a problem with what you type in this cell."""
-        source = f"%%answer {line}\n{cell}"
-        name, typed = answered_in(source) or "", typed_in(source)
-        return take_id(typed) if name == STUDENT_ID else take_answer(name, typed)
-
-    ipython.register_magic_function(problem, "line")
-    ipython.register_magic_function(answer, "cell")
-
-
-def show_problem(name: str) -> None:
+def problem(line: str) -> None:
+    """`%problem name`: show a problem, with your own numbers."""
+    name = line.strip()
     _shown.pop(name, None)
     if not opened:
         return show(not_run([name]))
@@ -46,7 +28,14 @@ def show_problem(name: str) -> None:
     show(Prose(f"{posed.statement.text}\n\n{Ticket(name, posed.statement.digest, posed.owner)}"))
 
 
-def take_id(typed: str) -> None:
+def answer(line: str, cell: str) -> None:
+    """`%%answer name`: answer a problem with what you type in this cell."""
+    source = f"%%answer {line}\n{cell}"
+    name, typed = answered_in(source) or "", typed_in(source)
+    return _take_id(typed) if name == STUDENT_ID else _take_answer(name, typed)
+
+
+def _take_id(typed: str) -> None:
     """A student types it once: in later chapters, a blank cell is filled in."""
     before = read_ledger(IDS).get("student", "")
     own_numbers.enrolled[:] = [owner := as_id(typed) or before]
@@ -65,7 +54,7 @@ def take_id(typed: str) -> None:
     show(Card(f"Your numbers are those of `{owner}`", blocks, BLUE))
 
 
-def take_answer(name: str, typed: str) -> None:
+def _take_answer(name: str, typed: str) -> None:
     if not opened:
         return show(not_run([name]))
     if not typed:

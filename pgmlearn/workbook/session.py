@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import linecache
 import sys
 from collections import Counter
@@ -20,7 +19,7 @@ from pgmlearn.render.card import BLUE, GREEN, Card
 from pgmlearn.render.view import fill
 from pgmlearn.viz.alt import alt_text
 from pgmlearn.viz.style import use_style
-from pgmlearn.workbook import saved_progress
+from pgmlearn.workbook import problems, saved_progress
 from pgmlearn.workbook.kernel import (
     CheckFailed,
     Prose,
@@ -34,15 +33,13 @@ from pgmlearn.workbook.kernel import (
     show,
     validating,
 )
-from pgmlearn.workbook.magic import register
 from pgmlearn.workbook.own_score import my_score
 from pgmlearn.workbook.practice_set import practice
-from pgmlearn.workbook.problems import register_problems, worked_solution
-from pgmlearn.workbook.returning import not_run, on_name_error, skipped_for
 from pgmlearn.workbook.verdicts import card, watched, ways_on
+from pgmlearn.workbook.waiting import needs, not_run, on_name_error, skipped_for
 from pgmlearn.workbook.whereabouts import LEDGER
 
-HINT_STEPS = ("a nudge", "the approach", "nearly there")
+HINT_STEPS = {1: ", a nudge", 2: ", the approach", 3: ", nearly there"}
 
 _hints_given: Counter[str] = Counter()
 _alts: dict[str, str] = {}
@@ -50,8 +47,11 @@ _alts: dict[str, str] = {}
 
 def attach(ipython: Any) -> None:
     """Teach a kernel our magics, and what to say about cells that have not run yet."""
-    register(ipython)
-    register_problems(ipython)
+    from IPython.core.magic import no_var_expand
+
+    ipython.register_magic_function(needs, "cell")
+    ipython.register_magic_function(no_var_expand(problems.problem), "line")
+    ipython.register_magic_function(no_var_expand(problems.answer), "cell")
     ipython.set_custom_exc((NameError,), on_name_error)
     ipython.user_ns.setdefault("my_score", my_score)
     ipython.user_ns.setdefault("practice", practice)
@@ -122,10 +122,8 @@ def check(routine: Routine, watch: bool = False) -> None:
 
 def _is_finished(exercise: PublicExercise) -> bool:
     """Whether this is the chapter's last exercise, and all of them have passed."""
-    names, states = (
-        [*load_chapter(exercise.chapter).exercises],
-        saved_progress.read(exercise.chapter),
-    )
+    names = list(load_chapter(exercise.chapter).exercises)
+    states = saved_progress.read(exercise.chapter)
     return exercise.name == names[-1] and all(states.get(x) == Status.PASSED for x in names)
 
 
@@ -135,18 +133,18 @@ def borrowed_card(name: str) -> Card:
 
 
 def hint(routine: Routine, step: int | None = None) -> None:
-    """Show the next of an exercise's three hints, with those before it, or those up to `step`."""
-    if isinstance(routine, str) and as_name(routine) in _model_answers():
+    """Show the next of an exercise's hints, with those before it, or those up to `step`."""
+    if as_name(routine) in _model_answers():
         return show(Prose("A written question has no hints: it says what a full answer holds."))
-    if _is_problem(routine):
+    if _is_problem(as_name(routine)):
         return show(Prose("A problem has no hints. `practice` sets solved ones like it."))
     exercise = find_exercise(routine, sys._getframe(1).f_globals)
     name, total = exercise.name, len(exercise.hints)
     if not total:
         return show(Prose(f"`{name}` has no hints."))
     _hints_given[name] = given = max(1, min(step or _hints_given[name] + 1, total))
-    steps = zip(range(1, given + 1), HINT_STEPS, exercise.hints, strict=False)
-    parts = [f"**Hint {i} of {total}, {kind}.** {text}" for i, kind, text in steps]
+    steps = enumerate(exercise.hints[:given], start=1)
+    parts = [f"**Hint {i} of {total}{HINT_STEPS.get(i, '')}.** {text}" for i, text in steps]
     if given < total:
         parts.append(f"*Run `hint({name})` again for the next one.*")
     elif _solutions(exercise.chapter):
@@ -160,10 +158,10 @@ def solution(routine: Routine, use: bool = False) -> None:
     With `use=True` the solution stands in for your routine, so that you can go on.
     """
     namespace = sys._getframe(1).f_globals
-    if isinstance(routine, str) and (answer := _model_answers().get(as_name(routine))):
+    if answer := _model_answers().get(as_name(routine)):
         return show(Prose(fill("model_answer.md", answer=answer)))
-    if _is_problem(routine):
-        return show(worked_solution(as_name(str(routine))))
+    if _is_problem(as_name(routine)):
+        return show(problems.worked_solution(as_name(routine)))
     if not any(map(_solutions, chapter_files())):
         return show(_NO_SOLUTIONS)
     exercise = find_exercise(routine, namespace, _model_answers())
@@ -187,9 +185,8 @@ _NO_SOLUTIONS = Card(
 )
 
 
-def _is_problem(routine: Routine) -> bool:
-    problems = (name for chapter in opened for name in load_chapter(chapter).problems)
-    return isinstance(routine, str) and as_name(routine) in problems
+def _is_problem(name: str) -> bool:
+    return any(name in load_chapter(chapter).problems for chapter in opened)
 
 
 def _model_answers() -> dict[str, str]:
@@ -198,10 +195,8 @@ def _model_answers() -> dict[str, str]:
 
 
 def _solutions(chapter: str) -> dict[str, Any]:
-    for folder in stored_folders():
-        if (file := folder / "solutions" / f"{chapter}.json").is_file():
-            return json.loads(file.read_text(encoding="utf-8"))
-    return {}
+    found = (read_ledger(folder / "solutions" / f"{chapter}.json") for folder in stored_folders())
+    return next(filter(None, found), {})
 
 
 def _stand_in(name: str, source: str) -> Callable[..., Any]:

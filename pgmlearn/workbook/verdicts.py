@@ -80,7 +80,7 @@ def case_blocks(exercise: PublicExercise, verdict: Verdict) -> list[Block]:
         blocks += [clue.text, Verbatim("\n".join(clue.lines))] if clue.lines else [clue.text]
     blocks += [f"Failing case: {trial.case.note.rstrip('.')}.", _inputs(trial)]
     if not outcome.error:
-        blocks += _comparison(exercise, trial, _graph_among(trial.args))
+        blocks += _comparison(exercise, trial)
     if outcome.printed.strip():
         blocks += ["On this case your routine printed:", Verbatim(outcome.printed.rstrip())]
     return blocks
@@ -91,9 +91,9 @@ def _inputs(trial: Trial) -> list[Grid]:
     return [p for name, a in trial.args.items() for p in panels(name, a, axes.get(name, ()), dag)]
 
 
-def _comparison(exercise: PublicExercise, trial: Trial, dag: DAG | None) -> list[Block]:
+def _comparison(exercise: PublicExercise, trial: Trial) -> list[Block]:
     found = difference(trial.got, trial.expected, exercise.tolerance)
-    names = trial.case.axes.get("result", ())
+    names, dag = trial.case.axes.get("result", ()), _graph_among(trial.args)
     if found is None or trial.got is None:
         return []
     if exercise.accept:  # several answers are right, so no cell is wrong in itself
@@ -102,12 +102,10 @@ def _comparison(exercise: PublicExercise, trial: Trial, dag: DAG | None) -> list
     place = "".join(f"[{step!r}]" for step in found.path)
     key = found.path[-1] if found.path else None
     names = trial.case.axes.get(f"result{place}", names)
+    sides = [("Expected", found.expected, found.got), ("Yours", found.got, found.expected)]
     pair = [
         array_panel(f"{who} {place}".strip(), a, axes_of(a, names, dag, key), b, exercise.tolerance)
-        for who, a, b in [
-            ("Expected", found.expected, found.got),
-            ("Yours", found.got, found.expected),
-        ]
+        for who, a, b in sides
     ]
     return [pair, f"{MARK} marks the cells that differ."] if pair[1].marked else [pair]
 

@@ -3,11 +3,13 @@
 import json
 import linecache
 import shutil
+from dataclasses import replace
 
 import pytest
 
 from pgmgrade.chapter.content import Chapter
 from pgmlearn import PgmError
+from pgmlearn.checks.exercise import load_chapter
 from pgmlearn.locations import NOTEBOOKS
 from pgmlearn.workbook import progress, session
 from pgmlearn.workbook.start import install
@@ -152,3 +154,9 @@ def test_the_stored_checks_hold_no_code_of_a_mistake():
         "changed",
         "error",
     }
+
+
+def test_a_fourth_hint_is_given_too(run, monkeypatch):
+    exercise = replace(load_chapter(CHAPTER.name).exercises["mle_cpd"], hints=tuple("abcd"))
+    monkeypatch.setattr(session, "find_exercise", lambda *_: exercise)
+    assert "**Hint 3 of 4, nearly there.** c\n\n**Hint 4 of 4.** d" in run("hint(mle_cpd, 4)")

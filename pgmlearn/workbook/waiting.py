@@ -1,31 +1,31 @@
-"""`%%needs a b`: run a cell once those routines are written, and otherwise say which are not."""
+"""Cells that have to wait, and what they say: a routine is not written, or a cell has not run.
 
-from __future__ import annotations
+The second is what a returning learner meets. The notebook shows its old outputs, but its new kernel
+has run none of its cells.
+"""
 
 import ast
+from collections.abc import Iterable
+from traceback import walk_tb
+from types import TracebackType
 from typing import Any
 
 from pgmlearn.checks.checking import examine, is_borrowed
+from pgmlearn.checks.exercise import chapter_files, load_chapter
 from pgmlearn.checks.names import globals_read
 from pgmlearn.checks.verdict import Status
-from pgmlearn.render.card import BLUE, ORANGE, Card
+from pgmlearn.render.card import BLUE, ORANGE, Card, run_to_here
 from pgmlearn.wording import as_code
-from pgmlearn.workbook.kernel import find_exercise, show, working
-from pgmlearn.workbook.returning import not_run, skipped_for, skipped_name
+from pgmlearn.workbook import kernel
+from pgmlearn.workbook.kernel import CheckFailed, find_exercise, opened, show, validating, working
 
 _CAN_RUN = (Status.PASSED, Status.MISTAKE, Status.WRONG, Status.OFF_LIMITS)
 
 
-def register(shell: Any) -> None:
-    def needs(line: str, cell: str) -> Any:
-        """Run this cell once the routines named on this line are written."""
-        return _run_if_ready(shell, line.split(), cell)
-
-    shell.register_magic_function(needs, "cell")
-
-
-def _run_if_ready(shell: Any, names: list[str], cell: str) -> Any:
-    namespace = shell.user_ns
+def needs(line: str, cell: str) -> Any:
+    """`%%needs a b`: run this cell once those routines are written, or else say which are not."""
+    shell = kernel.shell()
+    names, namespace = line.split(), shell.user_ns
     if not names:
         return _run(shell, cell)
     if absent := [name for name in names if not callable(namespace.get(name))]:
@@ -81,3 +81,50 @@ def _run(shell: Any, cell: str) -> Any:
     if isinstance(last, ast.Expr):
         return eval(compile(ast.Expression(last.value), file, "eval"), shell.user_ns)
     return None
+
+
+def not_run(names: Iterable[str]) -> Card:
+    """Say that the cells which define these names have not run, and offer to run them."""
+    if not opened:
+        heading = "○ The cells above have to run first"
+        why = "Coming back? Your work is still here, but Python forgets it when the kernel stops."
+    else:
+        heading = f"○ This cell needs {as_code(names)} from an earlier cell"
+        why = "That cell has not run since the kernel started, or did not get to its end."
+    by_menu = "Or choose Run ▸ Run All Above Selected Cell, and then run this one."
+    return Card(heading, [why, run_to_here(), by_menu])
+
+
+def skipped_name(error: BaseException) -> str | None:
+    """The name that this error misses, if a cell of the chapter would have defined it."""
+    if type(error) is not NameError:
+        return None
+    running = {frame.f_code.co_name for frame, _ in walk_tb(error.__traceback__)}
+    for chapter in map(load_chapter, opened or chapter_files()):
+        for exercise in chapter.exercises.values():
+            # Within an answer, a demonstration's variable is a slip and not a skipped cell.
+            variables = exercise.notebook_globals if running.isdisjoint(chapter.exercises) else ()
+            if error.name in {exercise.name, *exercise.provided, *variables}:
+                return error.name
+    return None
+
+
+def skipped_for(name: str, namespace: dict[str, Any]) -> list[str]:
+    """What a routine uses of the chapter's own functions and exercises, but has not been run."""
+    if is_borrowed(routine := namespace.get(name)):
+        return []
+    exercise = find_exercise(name, namespace)
+    ours = {*exercise.provided, *exercise.siblings}
+    return [x for x in globals_read(routine) if x in ours and x not in namespace]
+
+
+def on_name_error(
+    shell: Any, kind: type, error: BaseException, trace: TracebackType, tb_offset: int | None = None
+) -> None:
+    """For `set_custom_exc`. The cell still counts as failed, so Run All stops there."""
+    if not (name := skipped_name(error)):
+        shell.showtraceback((kind, error, trace), tb_offset=tb_offset)
+    elif validating():
+        shell.showtraceback((CheckFailed, CheckFailed(not_run([name]).heading), trace))
+    else:
+        show(not_run([name]))
