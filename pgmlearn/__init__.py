@@ -1,20 +1,18 @@
 """Bayesian networks, data and exact inference. The reference learners are in `pgmlearn.learn`."""
 
-from pgmlearn.datasets.bundled import load_data, load_network, load_pedigree
-from pgmlearn.datasets.faithful import load_faithful
-from pgmlearn.datasets.handwriting import load_letters
+from pgmlearn.datasets.bundled import (
+    load_data,
+    load_faithful,
+    load_letters,
+    load_network,
+    load_pedigree,
+)
 from pgmlearn.datasets.sachs import load_sachs
 from pgmlearn.errors import ImpossibleCaseError, MendelianError, PgmError, TooLargeError
-from pgmlearn.formats import (
-    read_data,
-    read_gaussian,
-    read_measurements,
-    read_network,
-    write_data,
-    write_gaussian,
-    write_network,
-)
+from pgmlearn.formats import read_data, read_network, write_data, write_network
+from pgmlearn.formats.networks.files import read_gaussian, write_gaussian
 from pgmlearn.formats.pedigrees.people import read_pedigree
+from pgmlearn.formats.tables.reading import read_measurements
 from pgmlearn.inference import (
     case_log_likelihoods,
     family_marginals,

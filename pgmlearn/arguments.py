@@ -1,9 +1,10 @@
-"""The numbers and seeds that many functions take, each checked in one place."""
+"""The numbers, arrays and seeds that many functions take, each checked in one place."""
 
 import math
 from numbers import Integral, Real
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from pgmlearn.errors import PgmError
 
@@ -27,6 +28,18 @@ def check_amount(name: str, value: float) -> float:
 def check_ess(ess: float) -> float:
     """The number of imaginary cases that a Dirichlet prior is worth. 0 is no prior."""
     return check_amount("The equivalent sample size (ess)", ess)
+
+
+def finite_array(name: str, given: ArrayLike) -> NDArray[np.float64]:
+    """A read-only copy of a model's weights, or of the like."""
+    try:
+        array = np.array(given, np.float64)
+    except (TypeError, ValueError):
+        raise PgmError(f"The {name} are not a rectangular array of numbers.") from None
+    if not np.isfinite(array).all():
+        raise PgmError(f"The {name} must be finite, and not {array[~np.isfinite(array)][0]}.")
+    array.setflags(write=False)
+    return array
 
 
 def random_generator(rng: Seed) -> np.random.Generator:

@@ -29,6 +29,12 @@ class MendelianError(PgmError):
         self.loci = loci
 
 
+def check_number(count: int, limit: int, things: str, where: str) -> None:
+    """Refuse a file, a table or a variable (`where`) that has too many of these things."""
+    if count > limit:
+        raise TooLargeError(f"{where} has more {things} than the limit of {limit:,}.")
+
+
 def did_you_mean(word: object, choices: Iterable[str]) -> str:
     """Return " Did you mean 'x'?" for the nearest choice, or "" if none is near.
 

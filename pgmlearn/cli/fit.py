@@ -12,22 +12,12 @@ import numpy as np
 
 import pgmlearn as pgm
 from pgmlearn.arguments import check_amount
-from pgmlearn.cli import gaussian
-from pgmlearn.cli.options import (
-    COUNT,
-    FILE,
-    check_output,
-    network_file,
-    network_output,
-    seed_option,
-    table_options,
-)
-from pgmlearn.errors import PgmError, TooLargeError
+from pgmlearn.cli import options
+from pgmlearn.errors import PgmError
 from pgmlearn.formats import Reading, read_table
-from pgmlearn.formats.networks.arcs import ARROW, Parents, parse_arcs
+from pgmlearn.formats.networks.arcs import ARROW, parse_arcs
 from pgmlearn.formats.networks.draft import add_table_size
-from pgmlearn.formats.networks.files import read_model
-from pgmlearn.formats.networks.gaussian import holds_gaussian
+from pgmlearn.formats.networks.files import Model, check_network_path, graph_of, read_model
 from pgmlearn.wording import counted, listed
 
 DEFAULT_ESS = 10.0
@@ -41,7 +31,7 @@ METHODS = {
 
 @click.command("fit")
 @click.argument("network")
-@click.argument("data", type=FILE)
+@click.argument("data", type=options.FILE)
 @click.option(
     "--method",
     type=click.Choice(list(METHODS), case_sensitive=False),
@@ -61,15 +51,18 @@ METHODS = {
     help="A variable that is never observed. With a list of arcs, NAME=3 gives it 3 states "
     "in place of 2. Repeatable.",
 )
-@table_options
-@gaussian.numeric_option
+@options.table_options
 @click.option("--warm-start", is_flag=True, help="Start em or gradient from NETWORK's numbers.")
 @click.option(
-    "--restarts", type=COUNT, help="Further random starts. By default, as many as the data need."
+    "--restarts",
+    type=options.COUNT,
+    help="Further random starts. By default, as many as the data need.",
 )
-@click.option("--max-iter", type=COUNT, default=5000, show_default=True, help="Steps per start.")
-@seed_option
-@network_output
+@click.option(
+    "--max-iter", type=options.COUNT, default=5000, show_default=True, help="Steps per start."
+)
+@options.seed_option
+@options.network_output
 def command(
     network: str,
     data: Path,
@@ -96,27 +89,26 @@ def command(
     if method == "mle" and ess:
         raise PgmError("--method mle uses no prior. Leave out --ess, or use --method bayes.")
     model, path = _read_model(network)
-    gaussian.check_either_path(output)
-    check_output(output, path, data)
+    check_network_path(output)
+    options.check_output(output, path, data)
     known = model if isinstance(model, pgm.BayesianNetwork) else None
     if warm_start and (known is None or method in ("mle", "bayes")):
         raise PgmError("--warm-start is for em and gradient, from a network with probabilities.")
 
-    if path is not None and holds_gaussian(path) and table["numeric"] is None:
+    if isinstance(model, pgm.GaussianNetwork) and table["numeric"] is None:
         table["numeric"] = True
-    if table["numeric"] and hidden:
-        gaussian.check_request(output, "hidden")
-    if table["numeric"] and known is not None:
-        model = {x: known.parents(x) for x in known.variables}
+    if table["numeric"]:
+        options.refuse_discrete_options("--hidden")
     dag, reading = _read_cases(model, data, hidden, table)
     if isinstance(cases := reading.data, pgm.Measurements):
-        gaussian.check_request(output, "ess", "warm_start", *["method"] * (method != "mle"))
+        options.refuse_discrete_options("--ess", "--warm-start", *["--method"] * (method != "mle"))
+        check_network_path(output, numeric=True)
         click.echo("\n".join(reading.report()))
         regressions = learn.fit_gaussian(dag, cases)
         click.echo("Method: maximum likelihood, for a linear-Gaussian network.")
         click.echo(_likelihood_line(regressions.log_likelihood(cases), len(cases)))
-        return gaussian.save(regressions, output)
-    gaussian.check_discrete_path(output)
+        return options.save_gaussian(regressions, output)
+    check_network_path(output, numeric=False)
     method, ess = _choose_method(method, ess, reading)
     click.echo("\n".join(reading.report()))
     prior = f"a BDeu prior of equivalent sample size {ess:g}" if ess else "no prior"
@@ -157,32 +149,27 @@ def _likelihood_line(total: float, cases: int) -> str:
     return f"Log-likelihood: {total:.4f} ({total / cases:.4f} a case)."
 
 
-def _read_model(argument: str) -> tuple[pgm.BayesianNetwork | Parents, Path | None]:
+def _read_model(argument: str) -> tuple[Model, Path | None]:
     if ARROW.search(argument) and not os.path.exists(argument):
         return parse_arcs(argument, "The list of arcs"), None
-    if (path := network_file(argument)) and holds_gaussian(path):
-        dag = pgm.read_gaussian(path).dag
-        return {x: dag.parents(x) for x in dag.variables}, path
+    path = options.network_file(argument)
     return pgm.load_network(argument) if path is None else read_model(path), path
 
 
 def _read_cases(
-    model: pgm.BayesianNetwork | Parents, data: Path, hidden: tuple[str, ...], table: dict[str, Any]
+    model: Model, data: Path, hidden: tuple[str, ...], table: dict[str, Any]
 ) -> tuple[pgm.DAG, Reading[Any]]:
-    variables = model.variables if isinstance(model, pgm.BayesianNetwork) else list(model)
+    parents = graph_of(model)
     sizes: dict[str, int | None] = {}
     for text in hidden:
-        sized = None if text in variables else re.fullmatch(r"(.+)=(\d{1,9})", text)
+        sized = None if text in parents else re.fullmatch(r"(.+)=(\d{1,9})", text)
         sizes |= {sized[1]: int(sized[2])} if sized else {text: None}
-    if isinstance(model, pgm.BayesianNetwork):
+    if isinstance(model, pgm.BayesianNetwork) and not table["numeric"]:
         return model.dag, read_table(data, model, hidden=sizes, **table)
-    reading = read_table(data, variables=variables, hidden=sizes, **table)
-    dag, size = pgm.DAG(reading.data.domain, model), 0
-    try:
-        for name in variables:
-            size = add_table_size(size, name, dag.shape(name))
-    except TooLargeError as error:
-        raise TooLargeError(f"With the states in {data.name}, {error}") from None
+    reading = read_table(data, variables=list(parents), hidden=sizes, **table)
+    dag, size = pgm.DAG(reading.data.domain, parents), 0
+    for name in parents:
+        size = add_table_size(size, name, dag.shape(name), f"With the states in {data.name},")
     return dag, reading
 
 
@@ -225,15 +212,12 @@ def _unseen_configurations(dag: pgm.DAG, data: pgm.Dataset, most: int = 10) -> I
         seen = np.zeros(shape, bool)
         seen[tuple(codes[codes.min(axis=1) != pgm.MISSING].T)] = True
         if count := seen.size - int(seen.sum()):
-            u = np.unravel_index(seen.argmin(), shape)
-            first = ", ".join(f"{p} = {dag.states(p)[i]}" for p, i in zip(parents, u, strict=True))
+            first = dag.describe(parents, np.unravel_index(seen.argmin(), shape))
             lines.append(f"  {name}: {count:,} of {seen.size:,}, such as {first}")
             total += count
     if lines:
-        effect = (
-            "are guessed from incomplete cases, or uniform" if data.n_missing else "are uniform"
-        )
-        yield f"Parent configurations never seen: {total:,}. Their rows {effect}."
+        effect = "guessed from incomplete cases, or uniform" if data.n_missing else "uniform"
+        yield f"Parent configurations never seen: {total:,}. Their rows are {effect}."
         yield from lines[:most]
     if len(lines) > most:
         yield f"  and others in {counted(len(lines) - most, 'more table')}"

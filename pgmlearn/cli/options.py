@@ -1,12 +1,15 @@
-"""Options and arguments that several commands share."""
+"""Options, arguments and output that several commands share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
+from click.core import ParameterSource
 
+import pgmlearn as pgm
+from pgmlearn.datasets.bundled import network_names
 from pgmlearn.errors import PgmError, did_you_mean
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -23,15 +26,19 @@ network_output = click.option(
 
 
 def table_options(command: Command) -> Command:
-    """Add --missing, --keep, --ignore and --sheet: keyword arguments for `formats.read_table`."""
+    """Add the options that are keyword arguments for `formats.read_table`."""
     repeated = partial(click.option, multiple=True)
     gap = "Text that marks a missing value, besides ? and an empty cell. Repeatable."
     keep = "Use this column even if it looks like an id or a measurement. Repeatable."
+    kind = "Take the variables as numbers, for a Gaussian network, or as states."
     options = [
         repeated("--missing", metavar="MARK", help=gap),
         repeated("--keep", metavar="COLUMN", help=keep),
         repeated("--ignore", metavar="COLUMN", help="Leave this column out. Repeatable."),
         click.option("--sheet", metavar="NAME", help="The sheet to read from a workbook."),
+        click.option(
+            "--numeric/--discrete", default=None, help=f"{kind} By default the data decide."
+        ),
     ]
     for option in reversed(options):
         command = option(command)
@@ -40,8 +47,6 @@ def table_options(command: Command) -> Command:
 
 def network_file(argument: str) -> Path | None:
     """The file that a NETWORK argument names, or None if it names a bundled network."""
-    from pgmlearn.datasets.bundled import network_names
-
     path, names = Path(argument), network_names()
     if argument.lower() in names and not path.is_file():
         return None
@@ -61,3 +66,28 @@ def check_output(output: Path, *inputs: Path | None) -> None:
         raise PgmError(f"Cannot write {output}: it is not an ordinary file.")
     if output.exists() and any(path and path.exists() and output.samefile(path) for path in inputs):
         raise PgmError(f"Writing to {output} would replace an input. Choose another name.")
+
+
+def typed_options(names: Iterable[str]) -> list[str]:
+    """Those of these options that the user gave. They are named as in "--max-iter"."""
+    source = click.get_current_context().get_parameter_source
+    return [x for x in names if source(x[2:].replace("-", "_")) is not ParameterSource.DEFAULT]
+
+
+def refuse_discrete_options(*names: str) -> None:
+    """Refuse any of these options, which a Gaussian network has no use for."""
+    for option in typed_options(names):
+        raise PgmError(
+            f"{option} is for discrete variables, but these are numeric: "
+            "they are fitted by maximum likelihood, from complete data. Leave it out."
+        )
+
+
+def save_gaussian(network: pgm.GaussianNetwork, output: Path) -> None:
+    """Write the network, and print its equations."""
+    pgm.write_gaussian(network, output)
+    for x, (intercept, weights, variance) in network.cpds.items():
+        terms = zip(weights, network.parents(x), strict=True)
+        slopes = "".join(f" {'-' if w < 0 else '+'} {abs(w):.6g} {u}" for w, u in terms)
+        click.echo(f"  {x} = {intercept:.6g}{slopes} + noise of variance {variance:.6g}")
+    click.echo(f"Wrote {output}.")

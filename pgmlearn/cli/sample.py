@@ -1,10 +1,15 @@
 """`pgmlearn sample`: draw cases from a network into a table."""
 
+import secrets
 from pathlib import Path
 
 import click
+import numpy as np
 
+import pgmlearn as pgm
 from pgmlearn.cli.options import COUNT, FILE, check_output, network_file
+from pgmlearn.formats.tables.writing import check_writable
+from pgmlearn.wording import counted
 
 
 @click.command("sample")
@@ -34,14 +39,6 @@ def command(
 
     NETWORK is a BIF, XMLBIF, .net, .xdsl or UAI file, or one of alarm, asia, burglary and sachs.
     """
-    import secrets
-
-    import numpy as np
-
-    import pgmlearn as pgm
-    from pgmlearn.formats.tables.writing import check_writable
-    from pgmlearn.wording import counted
-
     path = network_file(network)
     check_output(output, path)
     model = pgm.load_network(network) if path is None else pgm.read_network(path)

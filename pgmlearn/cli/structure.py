@@ -4,19 +4,14 @@ from pathlib import Path
 from typing import Any
 
 import click
-from click.core import ParameterSource
 
-from pgmlearn.cli import gaussian
-from pgmlearn.cli.options import (
-    COUNT,
-    FILE,
-    check_output,
-    network_output,
-    seed_option,
-    table_options,
-)
+import pgmlearn as pgm
+from pgmlearn.cli import options
+from pgmlearn.cli.options import COUNT, FILE
 from pgmlearn.errors import PgmError
-from pgmlearn.model.dag import DAG
+from pgmlearn.formats import read_table
+from pgmlearn.formats.networks.files import check_network_path
+from pgmlearn.wording import counted
 
 SCORE_NAMES = {"sparse": "Sparse qNML", "qnml": "qNML", "bic": "BIC", "bdeu": "BDeu"}
 METHODS = {"hill-climb": "hill climbing", "exact": "exact search", "pc": "the PC algorithm"}
@@ -24,17 +19,17 @@ METHODS = {"hill-climb": "hill climbing", "exact": "exact search", "pc": "the PC
 MANY_VARIABLES = 40
 FEWER_RESTARTS = 50
 ONLY_FOR = {
-    "score": ["hill-climb", "exact"],
-    "max_parents": ["hill-climb", "exact"],
-    "restarts": ["hill-climb"],
-    "significance": ["pc"],
-    "max_given": ["pc"],
+    "--score": ["hill-climb", "exact"],
+    "--max-parents": ["hill-climb", "exact"],
+    "--restarts": ["hill-climb"],
+    "--significance": ["pc"],
+    "--max-given": ["pc"],
 }
 
 
 @click.command("structure")
 @click.argument("data", type=FILE)
-@network_output
+@options.network_output
 @click.option(
     "--method",
     type=click.Choice(list(METHODS), case_sensitive=False),
@@ -75,9 +70,8 @@ ONLY_FOR = {
 @click.option(
     "--max-given", metavar="K", type=COUNT, help="For pc: most variables given in a test."
 )
-@seed_option
-@table_options
-@gaussian.numeric_option
+@options.seed_option
+@options.table_options
 def command(
     data: Path,
     output: Path,
@@ -99,70 +93,56 @@ def command(
     Numeric columns give a Gaussian network, which is written as .json.
     """
     from pgmlearn import learn
-    from pgmlearn.formats import read_table, write_network
-    from pgmlearn.model.dataset import Dataset
-    from pgmlearn.model.measurements import Measurements
-    from pgmlearn.wording import counted
 
-    _check_options(method)
-    gaussian.check_either_path(output)
-    check_output(output, data)
+    for option in options.typed_options(x for x in ONLY_FOR if method not in ONLY_FOR[x]):
+        raise PgmError(f"{option} is for --method {' or '.join(ONLY_FOR[option])}, not {method}.")
+    check_network_path(output)
+    options.check_output(output, data)
     reading = read_table(data, **table)
     click.echo("\n".join(reading.report()))
-    complete = isinstance(reading.data, Dataset) and not reading.data.n_missing
-    score = score or ("sparse" if complete else "bic")
-    if restarts is None and score == "sparse" and complete:
-        restarts = default_restarts(len(reading.data.variables))
-    rules: dict[str, Any] = {"max_parents": max_parents, "required": require, "forbidden": forbid}
+    cases, numeric = reading.data, isinstance(reading.data, pgm.Measurements)
+    if numeric:
+        options.refuse_discrete_options("--ess")
+    check_network_path(output, numeric)
+    if (gaps := 0 if numeric else cases.n_missing) and method != "hill-climb":
+        raise PgmError(
+            f"--method {method} needs complete data, and these have "
+            f"{counted(gaps, 'gap')}. Without it, structural EM uses them all."
+        )
+    score = score or ("bic" if numeric or gaps else "sparse")
+    if restarts is None and score == "sparse" and not gaps:
+        restarts = default_restarts(len(cases.variables))
 
-    def describe(dag: DAG, method: str, pattern: learn.CPDAG | None = None) -> None:
-        click.echo(f"Found {counted(len(dag.arcs), 'arc')} by {method}{':' if dag.arcs else '.'}")
-        for x in filter(dag.parents, dag.variables):
-            click.echo(f"  {', '.join(dag.parents(x))} -> {x}")
-        own = learn.cpdag(dag, known=[*require, *((x, u) for u, x in forbid)])
-        if pattern not in (None, own):
-            click.echo("The tests contradict each other, so no graph agrees with them all.")
-        if either := (pattern or own).undirected:
-            click.echo(f"The data do not settle the direction of {counted(len(either), 'arc')}.")
-
-    def search(cases: Dataset | Measurements, ess: float | None) -> DAG:
-        """Find a graph in complete data, and describe it."""
-        if method == "hill-climb":
-            dag = learn.hill_climb(cases, score, ess=ess, restarts=restarts, rng=seed, **rules)
-        elif method == "exact":
-            dag = learn.exact_search(cases, score, ess=ess, **rules)
-        else:
-            pattern = learn.pc(
-                cases, significance, max_given=max_given, required=require, forbidden=forbid
-            )
-            dag = pattern.member(cases.domain)
-            describe(dag, METHODS[method], pattern)
-            return dag
-        describe(dag, METHODS[method])
-        return dag
-
-    if isinstance(cases := reading.data, Measurements):
-        gaussian.check_request(output, "ess")
-        dag = search(cases, None)
-        click.echo(f"Gaussian BIC score: {learn.score(dag, cases):,.2f}.")
-        return gaussian.save(learn.fit_gaussian(dag, cases), output)
-
-    gaussian.check_discrete_path(output)
-    if gaps := cases.n_missing > 0:
-        if method != "hill-climb":
-            raise PgmError(
-                f"--method {method} needs complete data, and these have "
-                f"{counted(cases.n_missing, 'gap')}. Without it, structural EM uses them all."
-            )
-        fit = learn.structural_em(cases, score, ess=ess, restarts=restarts, rng=seed, **rules)
-        network, value = fit.model, fit.trace[-1]
-        describe(network.dag, "structural EM, since there are gaps")
-        if not fit.converged:
-            click.echo("The score was still rising when the rounds ran out.")
+    arcs: dict[str, Any] = {"required": require, "forbidden": forbid}
+    rules: dict[str, Any] = {**arcs, "max_parents": max_parents, "ess": None if numeric else ess}
+    how, pattern = METHODS[method], None
+    if gaps:
+        fit = learn.structural_em(cases, score, restarts=restarts, rng=seed, **rules)
+        dag, how = fit.model.dag, "structural EM, since there are gaps"
+    elif method == "pc":
+        pattern = learn.pc(cases, significance, max_given=max_given, **arcs)
+        dag = pattern.member(cases.domain)
+    elif method == "exact":
+        dag = learn.exact_search(cases, score, **rules)
     else:
-        network = learn.fit_bayes(search(cases, ess), cases, ess)
-        value = learn.score(network, cases, score, ess=ess)
-    write_network(network, output)
+        dag = learn.hill_climb(cases, score, restarts=restarts, rng=seed, **rules)
+
+    click.echo(f"Found {counted(len(dag.arcs), 'arc')} by {how}{':' if dag.arcs else '.'}")
+    for x in filter(dag.parents, dag.variables):
+        click.echo(f"  {', '.join(dag.parents(x))} -> {x}")
+    own = learn.cpdag(dag, known=[*require, *((x, u) for u, x in forbid)])
+    if pattern not in (None, own):
+        click.echo("The tests contradict each other, so no graph agrees with them all.")
+    if either := (pattern or own).undirected:
+        click.echo(f"The data do not settle the direction of {counted(len(either), 'arc')}.")
+    if gaps and not fit.converged:
+        click.echo("The score was still rising when the rounds ran out.")
+
+    if numeric:
+        click.echo(f"Gaussian BIC score: {learn.score(dag, cases):,.2f}.")
+        return options.save_gaussian(learn.fit_gaussian(dag, cases), output)
+    value = fit.trace[-1] if gaps else learn.score(dag, cases, score, ess=ess)
+    pgm.write_network(fit.model if gaps else learn.fit_bayes(dag, cases, ess), output)
     approximate = " (Cheeseman-Stutz approximation)" if gaps and score == "bdeu" else ""
     click.echo(f"{SCORE_NAMES[score]} score{approximate}: {value:,.2f}.")
     prior = f"a BDeu prior of strength {ess:g}" if ess else "no prior"
@@ -172,12 +152,3 @@ def command(
 def default_restarts(variables: int) -> int | None:
     """How often the default search restarts. None is as often as `hill_climb` does."""
     return FEWER_RESTARTS if variables > MANY_VARIABLES else None
-
-
-def _check_options(method: str) -> None:
-    """Refuse an option that this method would ignore."""
-    context = click.get_current_context()
-    for name, methods in ONLY_FOR.items():
-        if method not in methods and context.get_parameter_source(name) != ParameterSource.DEFAULT:
-            option = name.replace("_", "-")
-            raise PgmError(f"--{option} is for --method {' or '.join(methods)}, not {method}.")

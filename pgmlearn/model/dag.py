@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
+from typing import SupportsIndex
 
 from pgmlearn.errors import PgmError, did_you_mean
 
@@ -44,6 +45,10 @@ class Domain:
         if state not in states:
             raise PgmError(f"{name} has no state {state!r}; its states are {', '.join(states)}.")
         return states.index(state)
+
+    def describe(self, names: Sequence[str], codes: Iterable[SupportsIndex]) -> str:
+        """These variables in these states, in words: "X = a, Y = b"."""
+        return ", ".join(f"{x} = {self.states(x)[i]}" for x, i in zip(names, codes, strict=True))
 
     def _known(self, name: str) -> str:
         if name not in self._states:

@@ -106,21 +106,15 @@ class Dataset(Domain):
         """A pandas table of state names, with categorical columns and NA for gaps."""
         import pandas as pd
 
-        return pd.DataFrame(
-            {
-                name: pd.Categorical.from_codes(self._codes[:, j], self.states(name))
-                for j, name in enumerate(self.variables)
-            }
-        )
+        columns = map(pd.Categorical.from_codes, self._codes.T, self._states.values())
+        return pd.DataFrame(dict(zip(self.variables, columns, strict=True)))
 
     def __len__(self) -> int:
         return len(self._codes)
 
     def __getitem__(self, rows: int | slice | ArrayLike) -> Dataset:
         """The cases chosen by a position, a slice, positions or a Boolean mask."""
-        if isinstance(rows, str):
-            raise PgmError(f"Square brackets choose cases. For a variable, use .column({rows!r}).")
-        chosen: Any = rows if isinstance(rows, slice) else np.atleast_1d(rows)
+        chosen = chosen_cases(rows)
         weights = None if self._weights is None else self._weights[chosen]
         return Dataset(self, self._codes[chosen], weights)
 
@@ -159,6 +153,15 @@ class Dataset(Domain):
         stored = np.array(codes, dtype=code_type(self), order="F")
         stored.setflags(write=False)
         return stored
+
+
+def chosen_cases(rows: Any) -> Any:
+    """What was put in square brackets, as an index that keeps the axis of the cases."""
+    if isinstance(rows, str):
+        raise PgmError(f"Square brackets choose cases. For a variable, use .column({rows!r}).")
+    if isinstance(rows, slice):
+        return rows
+    return np.atleast_1d(rows) if np.size(rows) else slice(0)
 
 
 def checked_dataset(data: Dataset) -> Dataset:

@@ -10,9 +10,9 @@ import numpy as np
 
 from pgmlearn.arguments import Seed, check_count, random_generator
 from pgmlearn.errors import PgmError
-from pgmlearn.model.dag import DAG, Domain
+from pgmlearn.model.dag import DAG
 from pgmlearn.model.measurements import Measurements, checked_measurements, real_domain
-from pgmlearn.model.network import Table, checked_graph
+from pgmlearn.model.network import Network, Table, checked_graph
 
 
 class LinearGaussian(NamedTuple):
@@ -23,7 +23,7 @@ class LinearGaussian(NamedTuple):
     variance: float
 
 
-class GaussianNetwork(Domain):
+class GaussianNetwork(Network[LinearGaussian]):
     """A graph, whose states are disregarded, and (intercept, weights, variance) for each variable.
 
     >>> dag = DAG(real_domain(["X", "Y"]), parents={"Y": ["X"]})
@@ -33,31 +33,9 @@ class GaussianNetwork(Domain):
     """
 
     def __init__(self, dag: DAG, cpds: Mapping[str, LinearGaussian]) -> None:
-        super().__init__(real_domain(checked_graph(dag).variables))
-        self._dag = DAG(self.domain, {x: dag.parents(x) for x in dag.variables})
-        for name in cpds:
-            self._known(name)
-        if absent := [x for x in self.variables if x not in cpds]:
-            raise PgmError(f"There is no regression for {', '.join(absent)}.")
+        parents = {x: dag.parents(x) for x in checked_graph(dag).variables}
+        super().__init__(DAG(real_domain(parents), parents), cpds, "regression")
         self._cpds = {x: _checked_cpd(x, dag.parents(x), cpds[x]) for x in self.variables}
-
-    @property
-    def dag(self) -> DAG:
-        """The structure, without the numbers."""
-        return self._dag
-
-    @property
-    def cpds(self) -> dict[str, LinearGaussian]:
-        """{variable: its regression on its parents}."""
-        return dict(self._cpds)
-
-    def cpd(self, name: str) -> LinearGaussian:
-        """The regression of a variable on its parents."""
-        return self._cpds[self._known(name)]
-
-    def parents(self, name: str) -> tuple[str, ...]:
-        """The parents of a variable, in the order of its weights."""
-        return self._dag.parents(name)
 
     def joint(self) -> tuple[Table, Table]:
         """The mean and the covariance of all the variables, in their order."""

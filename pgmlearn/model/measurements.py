@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from pgmlearn.errors import PgmError
 from pgmlearn.model.dag import Domain, repeated
+from pgmlearn.model.dataset import chosen_cases
 from pgmlearn.model.network import Table
 from pgmlearn.wording import counted
 
@@ -58,13 +59,10 @@ class Measurements(Domain):
 
     def __getitem__(self, rows: int | slice | ArrayLike) -> Measurements:
         """The cases chosen by a position, a slice, positions or a Boolean mask."""
-        if isinstance(rows, str):
-            raise PgmError(f"Square brackets choose cases. For a variable, use .column({rows!r}).")
-        return Measurements(self.variables, self._values[np.atleast_1d(np.arange(len(self))[rows])])  # type: ignore[index]
+        return Measurements(self.variables, self._values[chosen_cases(rows)])
 
     def __repr__(self) -> str:
-        cases = counted(len(self), "case")
-        return f"<Measurements: {cases}, {len(self.variables)} variables>"
+        return f"<Measurements: {counted(len(self), 'case')}, {len(self.variables)} variables>"
 
 
 def checked_measurements(data: Measurements) -> Measurements:
@@ -88,11 +86,8 @@ def checked_values(values: ArrayLike | Measurements, names: Sequence[str] | None
     except (TypeError, ValueError):
         raise PgmError("The values must be numbers, in a table with a row for each case.") from None
     table = table[:, None] if table.ndim == 1 else table
-    if (
-        table.ndim != 2
-        or not table.shape[1]
-        or (names is not None and table.shape[1] != len(names))
-    ):
+    fits = table.ndim == 2 and table.shape[1] and (names is None or table.shape[1] == len(names))
+    if not fits:
         width = "n_variables" if names is None else len(names)
         raise PgmError(f"The values have shape {table.shape}; expected (n_cases, {width}).")
     for m, j in np.argwhere(~(abs(table) <= LARGEST))[:1]:

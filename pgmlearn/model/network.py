@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,11 +13,44 @@ from pgmlearn.model.dag import DAG, Domain
 
 Table = NDArray[np.float64]
 Tables = dict[str, Table]
+CPD = TypeVar("CPD")
 
 ROW_SUM_TOLERANCE = 1e-6
 
 
-class BayesianNetwork(Domain):
+class Network(Domain, Generic[CPD]):
+    """A graph, and for each variable its distribution given its parents."""
+
+    _cpds: dict[str, CPD]
+
+    def __init__(self, dag: DAG, cpds: Mapping[str, Any], kind: str) -> None:
+        self._states, self._index, self._variables = dag._states, dag._index, dag.variables
+        self._dag = dag
+        for variable in cpds:
+            self._known(variable)
+        if absent := [x for x in dag.variables if x not in cpds]:
+            raise PgmError(f"There is no {kind} for {', '.join(absent)}.")
+
+    @property
+    def dag(self) -> DAG:
+        """The structure and states, without the numbers."""
+        return self._dag
+
+    @property
+    def cpds(self) -> dict[str, CPD]:
+        """{variable: its `cpd`}."""
+        return dict(self._cpds)
+
+    def cpd(self, name: str) -> CPD:
+        """A variable's table, theta[u, x] = P(name = x | parents = u), or its regression."""
+        return self._cpds[self._known(name)]
+
+    def parents(self, name: str) -> tuple[str, ...]:
+        """The parents of a variable, in the order of its table's axes or of its weights."""
+        return self._dag.parents(name)
+
+
+class BayesianNetwork(Network[Table]):
     """A graph and its tables. Each table has axes (*parents, child) and is read-only.
 
     >>> dag = DAG({"X": ["h", "t"], "Y": ["h", "t"]}, parents={"Y": ["X"]})
@@ -33,21 +67,11 @@ class BayesianNetwork(Domain):
         *,
         readings: Iterable[str] = (),
     ) -> None:
-        self._states, self._index, self._variables = dag._states, dag._index, dag.variables
-        self._dag, self._name = dag, name
-        self._readings = tuple(readings)
+        super().__init__(dag, cpds, "table")
+        self._name, self._readings = name, tuple(readings)
         if parents := [x for x in self._readings if dag.children(x)]:
             raise PgmError(f"{parents[0]} has children, so it cannot be a reading.")
-        for variable in cpds:
-            self._known(variable)
-        if absent := [x for x in dag.variables if x not in cpds]:
-            raise PgmError(f"There is no table for {', '.join(absent)}.")
         self._cpds = {x: _checked_table(dag, x, cpds[x]) for x in dag.variables}
-
-    @property
-    def dag(self) -> DAG:
-        """The structure and states, without the numbers."""
-        return self._dag
 
     @property
     def name(self) -> str:
@@ -61,19 +85,6 @@ class BayesianNetwork(Domain):
         One that was not observed has no say in a most probable explanation.
         """
         return self._readings
-
-    @property
-    def cpds(self) -> Tables:
-        """{variable: table}."""
-        return dict(self._cpds)
-
-    def cpd(self, name: str) -> Table:
-        """theta[u, x] = P(name = x | parents = u)."""
-        return self._cpds[self._known(name)]
-
-    def parents(self, name: str) -> tuple[str, ...]:
-        """The parents of a variable, in the order of its table's axes."""
-        return self._dag.parents(name)
 
     def family(self, name: str) -> tuple[str, ...]:
         """(*parents, name): the axes of the variable's table."""
@@ -121,8 +132,8 @@ def _checked_table(dag: DAG, name: str, values: ArrayLike) -> Table:
     if not (table.min() >= 0 and abs(table.sum(axis=-1) - 1).max() <= ROW_SUM_TOLERANCE):
         sound = (table >= 0).all(axis=-1) & (abs(table.sum(axis=-1) - 1) <= ROW_SUM_TOLERANCE)
         u = np.unravel_index(np.argmin(sound), sound.shape)
-        given = [f"{p} = {dag.states(p)[i]}" for p, i in zip(dag.parents(name), u, strict=True)]
-        row = f"{name} | {', '.join(given)}" if given else name
+        given = dag.describe(dag.parents(name), u)
+        row = f"{name} | {given}" if given else name
         raise PgmError(
             f"P({row}) is {table[u].tolist()}, which sums to {table[u].sum():.7g}. "
             "Each row must hold probabilities that sum to 1."

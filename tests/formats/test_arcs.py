@@ -60,7 +60,10 @@ def test_a_name_alone_is_a_variable_with_no_arcs():
         ("A -> B, C, D -> E", "line 1: it is not clear"),
         ("A,B,C\n1,2,3", "line 1: this is not an arc"),
         ("# nothing", "has no arcs"),
-        (", ".join(f"X{i}" for i in range(31)) + " -> Y", "Y is past the limit of 30 parents"),
+        (
+            ", ".join(f"X{i}" for i in range(31)) + " -> Y",
+            "Y has more parents than the limit of 30",
+        ),
     ],
 )
 def test_what_is_not_a_graph_is_refused(text, message):

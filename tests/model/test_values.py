@@ -128,3 +128,13 @@ def test_hiding_takes_the_fraction_asked_and_changes_nothing_else():
     assert kept.mean() == pytest.approx(0.8, abs=0.015)
     assert (gaps.column("Y")[kept] == data.column("Y")[kept]).all()
     assert (gaps.total_weight, data.n_missing) == (40_000, 0)
+
+
+@pytest.mark.parametrize("rows", [[], 1, [2, 0], (2, 0), slice(1, None), [True, False, True]])
+def test_both_kinds_of_data_choose_cases_alike(rows):
+    states, numbers = (
+        pgm.Dataset({"X": list("abc")}, [[0], [1], [2]]),
+        pgm.Measurements("X", [0, 1, 2]),
+    )
+    expected = np.atleast_1d(np.arange(3)[list(rows) if isinstance(rows, tuple) else rows]).tolist()
+    assert states[rows].column("X").tolist() == numbers[rows].column("X").tolist() == expected

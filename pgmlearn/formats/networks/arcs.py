@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from pgmlearn.errors import PgmError, TooLargeError
+from pgmlearn.errors import PgmError, check_number
 from pgmlearn.formats.labels import folded, tidy
 from pgmlearn.formats.limits import MAX_ARCS_BYTES, MAX_PARENTS, MAX_VARIABLES, check_size
 from pgmlearn.formats.networks.draft import check_acyclic
@@ -40,12 +40,9 @@ def parse_arcs(text: str, source: str = "the arcs") -> Parents:
             lines.setdefault(name, {})
         for child in children:
             lines[child] |= dict.fromkeys(parents, line)
-            if len(lines[child]) > MAX_PARENTS:
-                raise TooLargeError(
-                    f"{source}, line {line}: {child} is past the limit of {MAX_PARENTS} parents."
-                )
-        if len(lines) > MAX_VARIABLES:
-            raise TooLargeError(f"{source} has more variables than the limit of {MAX_VARIABLES:,}.")
+            place = f"{source}, line {line}: {child}"
+            check_number(len(lines[child]), MAX_PARENTS, "parents", place)
+        check_number(len(lines), MAX_VARIABLES, "variables", source)
     if not lines:
         raise PgmError(f"{source} has no arcs. Write one on each line, as Parent -> Child.")
     check_acyclic(lines, source)
@@ -93,15 +90,12 @@ def _statements(text: str, source: str) -> Iterator[tuple[int, Statement]]:
             ) from None
 
 
-def _names(text: str) -> list[str]:
-    return [name for name in re.split("[,{}]", text) if name.strip()]
-
-
 def _arrows(line: str) -> Iterator[Statement]:
     """A -> B, with chains, arrows either way, lists of names and several arcs on a line."""
     for statement in BULLET.sub("", line).split(";"):
-        first, *rest = ARROW.split(statement)
-        arrows, groups = rest[::2], [_names(first), *map(_names, rest[1::2])]
+        parts = ARROW.split(statement)
+        texts, arrows = parts[::2], parts[1::2]
+        groups = [[x for x in re.split("[,{}]", text) if x.strip()] for text in texts]
         if not arrows:
             yield [], groups[0]
         for i, (left, right) in enumerate(pairwise(groups)):
@@ -111,9 +105,9 @@ def _arrows(line: str) -> Iterator[Statement]:
             inner_left, inner_right = i > 0, i < len(arrows) - 1
             if inner_right and len(right) > 2:
                 raise PgmError("it is not clear which names go with which arrow")
-            if inner_left and "{" not in rest[2 * i - 1]:
+            if inner_left and "{" not in texts[i]:
                 left = left[-1:]
-            if inner_right and "{" not in rest[2 * i + 1]:
+            if inner_right and "{" not in texts[i + 1]:
                 right = right[:1]
             yield (left, right) if re.fullmatch(_RIGHT, arrows[i]) else (right, left)
 

@@ -7,9 +7,9 @@ from itertools import product
 
 import numpy as np
 
-from pgmlearn.errors import TooLargeError
+from pgmlearn.errors import TooLargeError, check_number
 from pgmlearn.formats.limits import MAX_STATES, MAX_VARIABLES
-from pgmlearn.formats.networks.draft import VERBATIM, Draft, DraftTable, needs_verbatim
+from pgmlearn.formats.networks.draft import VERBATIM, Draft, needs_verbatim
 from pgmlearn.formats.networks.scanner import Scanner
 from pgmlearn.model.network import BayesianNetwork
 
@@ -71,11 +71,10 @@ def parse_bif(text: str, source: str = "the text") -> BayesianNetwork:
             _read_header(scanner, draft)
         elif block == "variable":
             _read_variable(scanner, draft)
-        elif len(tables) == MAX_VARIABLES:
-            message = f"there are more tables than the limit of {MAX_VARIABLES:,}."
-            raise draft.refusal(scanner.line, message, TooLargeError)
         else:
             tables.append((scanner.position, scanner.line))
+            place = f"{source}, line {scanner.line}: the network"
+            check_number(len(tables), MAX_VARIABLES, "tables", place)
             _skip_table(scanner)
         scanner.accept(";")
     for scanner.position, scanner.line in tables:
@@ -84,8 +83,8 @@ def parse_bif(text: str, source: str = "the text") -> BayesianNetwork:
 
 
 def _read_header(scanner: BifScanner, draft: Draft) -> None:
-    if groups := scanner.names("{"):
-        draft.name = " ".join(word for group in groups for word in group)
+    if words := _words(scanner.names("{")):
+        draft.name = " ".join(words)
     while not scanner.accept("}"):
         scanner.keyword("property")
         draft.verbatim |= scanner.statement(PROPERTY).strip() == VERBATIM
@@ -93,7 +92,7 @@ def _read_header(scanner: BifScanner, draft: Draft) -> None:
 
 def _read_variable(scanner: BifScanner, draft: Draft) -> None:
     line, states = scanner.line, None
-    name = " ".join(word for group in scanner.names("{") for word in group)
+    name = " ".join(_words(scanner.names("{")))
     while not scanner.accept("}"):
         if scanner.keyword("type", "property") == "property":
             scanner.statement(PROPERTY)
@@ -104,7 +103,7 @@ def _read_variable(scanner: BifScanner, draft: Draft) -> None:
         count = int(scanner.take(COUNT, "the number of states"))
         scanner.expect("]")
         scanner.expect("{")
-        states = _split(scanner.names("}"), count)
+        states = _words(scanner.names("}"), count)
         scanner.accept(";")
         if len(states) != count:
             message = f"{name} declares {count} states but lists {len(states)}."
@@ -112,7 +111,7 @@ def _read_variable(scanner: BifScanner, draft: Draft) -> None:
     draft.add_variable(name, states or (), line)
 
 
-def _split(groups: list[list[str]], count: int) -> list[str]:
+def _words(groups: list[list[str]], count: int | None = None) -> list[str]:
     """One name per word, unless only `very low, high` read as two names gives `count`."""
     words = [word for group in groups for word in group]
     if len(words) != count and len(groups) == count:
@@ -145,22 +144,18 @@ def _read_table(scanner: BifScanner, draft: Draft) -> None:
     scanner.expect("(")
     groups = scanner.names(")")
     names = [" ".join(group) for group in groups]
-    if not all(map(draft.declares, names)):
-        names = [word for group in groups for word in group]
+    if not all(name in draft.declared for name in names):
+        names = _words(groups)
     if not names:
         raise draft.refusal(line, "this table names no variable.")
     family = draft.add_family(names[0], names[1:], line)
-    _fill(family, scanner, draft)
-
-
-def _fill(family: DraftTable, scanner: BifScanner, draft: Draft) -> None:
     table, default = family.table, None
     *parent_sizes, r = table.shape
     for kind, labels, text, line in _entries(scanner):
         text = COMMENT.sub(" ", text) if "/" in text else text
         values = draft.numbers(family, text, table.size if kind == "table" else r, line)
         if kind == "row":
-            u = draft.row(family, _split(labels, len(parent_sizes)), line)
+            u = draft.row(family, _words(labels, len(parent_sizes)), line)
             if family.lines[u]:
                 message = f"{draft.describe(family, u)} was given on line {family.lines[u]} too."
                 raise draft.refusal(line, message)

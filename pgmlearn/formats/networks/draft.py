@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pgmlearn.errors import PgmError, TooLargeError, did_you_mean
+from pgmlearn.errors import PgmError, TooLargeError, check_number, did_you_mean
 from pgmlearn.formats.labels import tidy
 from pgmlearn.formats.limits import MAX_PARENTS, MAX_PROBABILITIES, MAX_STATES, MAX_VARIABLES
 from pgmlearn.model.dag import DAG
@@ -40,7 +40,7 @@ class Draft:
         self.name = "network"
         self.verbatim = False
         self._codes: dict[str, dict[str, int]] = {}
-        self._declared: dict[str, int] = {}
+        self.declared: dict[str, int] = {}  # {variable: its line}
         self._families: dict[str, DraftTable] = {}
         self._size = 0
 
@@ -48,45 +48,33 @@ class Draft:
         """An error that says where in the file it arose."""
         return kind(f"{self.source}, line {line}: {message}")
 
-    def declares(self, name: str) -> bool:
-        """Whether there is a variable of exactly this name."""
-        return name in self._declared
-
     def add_variable(self, name: str, states: Sequence[str], line: int) -> None:
         """Declare a variable."""
-        if name in self._declared:
-            raise self.refusal(line, f"{name} was declared before, on line {self._declared[name]}.")
-        if len(self._declared) == MAX_VARIABLES:
-            message = f"there are more variables than the limit of {MAX_VARIABLES:,}."
-            raise self.refusal(line, message, TooLargeError)
-        if len(states) > MAX_STATES:
-            message = f"{name} has more states than the limit of {MAX_STATES:,}."
-            raise self.refusal(line, message, TooLargeError)
+        if name in self.declared:
+            raise self.refusal(line, f"{name} was declared before, on line {self.declared[name]}.")
+        place = f"{self.source}, line {line}:"
+        check_number(len(self.declared) + 1, MAX_VARIABLES, "variables", f"{place} the network")
+        check_number(len(states), MAX_STATES, "states", f"{place} {name}")
         try:
             DAG({name: states})
         except PgmError as error:
             raise self.refusal(line, str(error)) from None
         self._codes[name] = {state: code for code, state in enumerate(states)}
-        self._declared[name] = line
+        self.declared[name] = line
 
     def add_family(self, child: str, parents: Sequence[str], line: int) -> DraftTable:
         """Start the table of `child`, with no row given yet."""
-        *parents, child = (self._declared_name(name, line) for name in (*parents, child))
+        *parents, child = (self._known(name, line) for name in (*parents, child))
         if child in self._families:
             first = self._families[child].line
             raise self.refusal(line, f"{child} already has a table, on line {first}.")
         if len(set(parents)) < len(parents):
             raise self.refusal(line, f"{child} lists the same parent twice.")
         shape = tuple(len(self._codes[name]) for name in (*parents, child))
-        try:
-            self._size = add_table_size(self._size, child, shape)
-        except TooLargeError as error:
-            raise self.refusal(line, str(error), TooLargeError) from None
-        family = DraftTable(
-            child, tuple(parents), line, np.zeros(shape), np.zeros(shape[:-1], "i4")
-        )
-        self._families[child] = family
-        return family
+        self._size = add_table_size(self._size, child, shape, f"{self.source}, line {line}:")
+        table, lines = np.zeros(shape), np.zeros(shape[:-1], np.int32)
+        self._families[child] = DraftTable(child, tuple(parents), line, table, lines)
+        return self._families[child]
 
     def numbers(self, family: DraftTable, text: str, count: int, line: int) -> list[float]:
         """The `count` numbers in `text`, which belongs to this family's table."""
@@ -132,9 +120,9 @@ class Draft:
 
     def finish(self) -> BayesianNetwork:
         """The network, once every variable has a whole table and the arcs form no cycle."""
-        if not self._declared:
+        if not self.declared:
             raise PgmError(f"{self.source} declares no variables.")
-        for name, line in self._declared.items():
+        for name, line in self.declared.items():
             if name not in self._families:
                 raise self.refusal(line, f"{name} has no table of probabilities.")
         families = self._families.values()
@@ -143,7 +131,7 @@ class Draft:
         dag = DAG(states, {f.child: f.parents for f in families})
         return BayesianNetwork(dag, {f.child: self._normalised(f) for f in families}, self.name)
 
-    def _declared_name(self, name: str, line: int) -> str:
+    def _known(self, name: str, line: int) -> str:
         if (found := _spelled(name, self._codes)) is None:
             hint = did_you_mean(name, self._codes)
             raise self.refusal(line, f"no variable {name!r} is declared.{hint}")
@@ -199,14 +187,14 @@ def needs_verbatim(network: BayesianNetwork) -> bool:
     return any(abs(cpd.sum(axis=-1) - 1).max() > FLOAT_NOISE / 2 for cpd in network.cpds.values())
 
 
-def add_table_size(total: int, child: str, shape: Sequence[int]) -> int:
+def add_table_size(total: int, child: str, shape: Sequence[int], place: str) -> int:
     """Add one table to a running count of a network's probabilities, within the limits."""
-    if len(shape) - 1 > MAX_PARENTS:
-        raise TooLargeError(f"{child} has {len(shape) - 1} parents; the limit is {MAX_PARENTS}.")
+    if (parents := len(shape) - 1) > MAX_PARENTS:
+        raise TooLargeError(f"{place} {child} has {parents} parents; the limit is {MAX_PARENTS}.")
     if total + prod(shape) > MAX_PROBABILITIES:
         raise TooLargeError(
-            f"the table of {child} has {prod(shape):,} entries, which takes the network past "
-            f"the limit of {MAX_PROBABILITIES:,}. Give it fewer parents or states."
+            f"{place} the table of {child} has {prod(shape):,} entries, which takes the network "
+            f"past the limit of {MAX_PROBABILITIES:,}. Give it fewer parents or states."
         )
     return total + prod(shape)
 

@@ -5,12 +5,11 @@
 """
 
 import json
-from pathlib import Path
+from collections.abc import Iterator
 from typing import Any
 
-from pgmlearn.errors import PgmError, TooLargeError
+from pgmlearn.errors import PgmError, check_number
 from pgmlearn.formats.limits import MAX_VARIABLES
-from pgmlearn.formats.text import FilePath, format_suffix, read_text, write_lines
 from pgmlearn.model.dag import DAG
 from pgmlearn.model.gaussian import GaussianNetwork, LinearGaussian
 from pgmlearn.model.measurements import real_domain
@@ -18,30 +17,8 @@ from pgmlearn.model.measurements import real_domain
 INTERCEPT = "(Intercept)"
 
 
-def is_gaussian_path(path: FilePath) -> bool:
-    """Whether a file's name is that of a Gaussian network."""
-    return format_suffix(path) == ".json"
-
-
-def holds_gaussian(path: FilePath) -> bool:
-    """Whether a file is meant as a Gaussian network. Other JSON may be a list of arcs."""
-    return is_gaussian_path(path) and '"cpds"' in read_text(path)
-
-
-def check_gaussian_path(path: FilePath) -> None:
-    """Refuse a name that promises another format."""
-    if not is_gaussian_path(path):
-        raise PgmError(
-            f"Cannot write {Path(path).name}: the variables are numeric, and a Gaussian network's "
-            "name ends in .json."
-        )
-
-
-def write_gaussian(network: GaussianNetwork, path: FilePath) -> None:
-    """Write a .json file, all or nothing. It reads back exactly."""
-    check_gaussian_path(path)
-    if not isinstance(network, GaussianNetwork):
-        raise PgmError(f"Expected a GaussianNetwork, not {network!r}.")
+def format_gaussian(network: GaussianNetwork) -> Iterator[str]:
+    """The text of a .json file."""
     if INTERCEPT in network.variables:
         raise PgmError(
             f"The format has its own use for the name {INTERCEPT}. Rename that variable."
@@ -56,12 +33,11 @@ def write_gaussian(network: GaussianNetwork, path: FilePath) -> None:
             "parents": network.parents(x),
         }
     content = {"nodes": network.variables, "arcs": network.dag.arcs, "cpds": cpds}
-    write_lines(path, [json.dumps(content, indent=2, ensure_ascii=False), "\n"])
+    yield json.dumps(content, indent=2, ensure_ascii=False) + "\n"
 
 
-def read_gaussian(path: FilePath) -> GaussianNetwork:
-    """Read what `write_gaussian`, or pgmpy's `LinearGaussianBayesianNetwork.save`, wrote."""
-    name, text = Path(path).name, read_text(path)
+def parse_gaussian(text: str, name: str) -> GaussianNetwork:
+    """The network in the text of the file called `name`."""
     try:
         return _network(json.loads(text))
     except PgmError as error:
@@ -74,8 +50,7 @@ def read_gaussian(path: FilePath) -> GaussianNetwork:
 
 def _network(content: Any) -> GaussianNetwork:
     nodes, given = content["nodes"], content["cpds"]
-    if len(nodes) > MAX_VARIABLES:
-        raise TooLargeError(f"It has more variables than the limit of {MAX_VARIABLES:,}.")
+    check_number(len(nodes), MAX_VARIABLES, "variables", "It")
     dag = DAG(real_domain(nodes), {x: given[x]["parents"] for x in given})
     for u, x in sorted(set(dag.arcs) ^ set(map(tuple, content["arcs"]))):
         raise PgmError(f"Its arcs and its lists of parents disagree about {u} -> {x}.")

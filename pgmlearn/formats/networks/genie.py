@@ -24,9 +24,8 @@ def parse_genie(text: str, source: str = "the text") -> BayesianNetwork:
             raise draft.refusal(line_of(node), message)
         draft.add_variable(name, _states(node), line_of(node))
     for node in nodes:
-        family = draft.add_family(
-            node.get("ID", ""), node.findtext("PARENTS", "").split(), line_of(node)
-        )
+        name, parents = node.get("ID", ""), node.findtext("PARENTS", "").split()
+        family = draft.add_family(name, parents, line_of(node))
         if node.tag == "CPT":
             table = only(node, "PROBABILITIES", draft)
             draft.fill(family, text_of(table), line_of(table))
@@ -41,10 +40,8 @@ def _states(node: Element) -> list[str]:
 
 def _fill_certain(family: DraftTable, node: Element, draft: Draft) -> None:
     """A deterministic node lists the state that it takes in each row."""
-    listed, codes = (
-        only(node, "RESULTINGSTATES", draft),
-        {x: i for i, x in enumerate(_states(node))},
-    )
+    listed = only(node, "RESULTINGSTATES", draft)
+    codes = {state: code for code, state in enumerate(_states(node))}
     results, rows = text_of(listed).split(maxsplit=family.lines.size), family.lines.size
     if len(results) != rows or not codes.keys() >= set(results):
         message = f"{family.child} needs one of its states for each of its {rows:,} rows."

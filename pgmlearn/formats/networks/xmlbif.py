@@ -15,15 +15,13 @@ ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;"})
 def parse_xmlbif(text: str, source: str = "the text") -> BayesianNetwork:
     """The network that an XMLBIF 0.3 text describes. `source` names it in messages."""
     draft = Draft(source)
-
     root = parse_xml(text, draft)
     if root.tag != "BIF":
         raise PgmError(f"{source} is XML, but not XMLBIF: it starts with <{root.tag}>, not <BIF>.")
     # Earlier versions order a table's numbers differently.
     if (version := root.get("VERSION", "0.3")) != "0.3":
-        raise draft.refusal(
-            line_of(root), f"this is XMLBIF {version}; only version 0.3 can be read."
-        )
+        message = f"this is XMLBIF {version}; only version 0.3 can be read."
+        raise draft.refusal(line_of(root), message)
     network = only(root, "NETWORK", draft)
     draft.name = next(map(text_of, network.findall("NAME")), draft.name)
     draft.verbatim = VERBATIM in map(text_of, network.findall("PROPERTY"))
@@ -35,9 +33,8 @@ def parse_xmlbif(text: str, source: str = "the text") -> BayesianNetwork:
         draft.add_variable(name, list(map(text_of, variable.findall("OUTCOME"))), line_of(variable))
     for definition in network.findall("DEFINITION"):
         parents = list(map(text_of, definition.findall("GIVEN")))
-        family = draft.add_family(
-            text_of(only(definition, "FOR", draft)), parents, line_of(definition)
-        )
+        child = text_of(only(definition, "FOR", draft))
+        family = draft.add_family(child, parents, line_of(definition))
         table = only(definition, "TABLE", draft)
         draft.fill(family, text_of(table), line_of(table))
     return draft.finish()

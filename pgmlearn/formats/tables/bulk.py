@@ -9,7 +9,7 @@ from functools import cache
 
 import numpy as np
 
-from pgmlearn.formats.tables.layout import Block, CodedCells
+from pgmlearn.formats.tables.layout import Block, Cells
 from pgmlearn.model.dataset import Codes
 
 NEWLINE, QUOTE, SPACE = b'\n" '
@@ -53,7 +53,7 @@ def _cell_bounds(content: bytes, separator: str, width: int) -> tuple[Codes, Cod
     return starts.reshape(-1, width).T.copy(), lengths.reshape(-1, width).T.copy()
 
 
-def _cells(content: bytes, starts: Codes, lengths: Codes) -> CodedCells:
+def _cells(content: bytes, starts: Codes, lengths: Codes) -> Cells:
     """One column. Cells are told apart eight bytes at a time, and one of each kind is decoded."""
     from pandas import factorize
 
@@ -67,4 +67,4 @@ def _cells(content: bytes, starts: Codes, lengths: Codes) -> CodedCells:
     examples = np.empty(codes.max() + 1, np.intp)
     examples[codes] = rows
     spans = zip(starts[examples].tolist(), lengths[examples].tolist(), strict=True)
-    return CodedCells([content[at : at + n].decode() for at, n in spans], codes)
+    return Cells([content[at : at + n].decode() for at, n in spans], codes)

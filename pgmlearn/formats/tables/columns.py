@@ -11,7 +11,7 @@ import numpy as np
 from pgmlearn.errors import did_you_mean
 from pgmlearn.formats.labels import StateMatcher, folded, is_usual_mark, mark_matcher, number, tidy
 from pgmlearn.formats.limits import MAX_STATES_FROM_DATA
-from pgmlearn.formats.tables.layout import CodedCells
+from pgmlearn.formats.tables.layout import Cells
 from pgmlearn.model.dataset import MISSING, Codes
 from pgmlearn.wording import counted, listed
 
@@ -24,40 +24,34 @@ DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[-/. ][A-Z][a-z]{2}\b|[A-Z][a-z]{2}-\d|
 
 
 class BadCell(Exception):
-    """A cell that cannot be given a code."""
-
-    def __init__(self, text: str, fault: str) -> None:
-        self.text, self.fault = text, fault
+    """A cell that cannot be read. The arguments are its text and what is wrong with it."""
 
 
-class Column(dict[str | None, int]):
+class _Column(dict[str | None, int]):
     """{cell text: code}. Each distinct text is worked out once, by `__missing__`."""
 
-    def __init__(self, name: str, unescape: Callable[[str], str], most: int) -> None:
+    def __init__(self, unescape: Callable[[str], str], most: int) -> None:
         super().__init__({None: MISSING})
-        self.name, self.unescape = name, unescape
+        self.unescape = unescape
         self._codes = array(np.min_scalar_type(-most - 1).char)
 
-    def add(self, cells: Sequence[str | None]) -> None:
+    def add(self, cells: Cells) -> None:
         """Code the next cases."""
-        if isinstance(cells, CodedCells):
-            with suppress(BadCell):  # it is met again below, where the earliest comes first
-                codes = np.array([self[label] for label in cells.labels], self._codes.typecode)
-                return self._codes.frombytes(codes[cells.codes].tobytes())
-        self._codes.fromlist(list(map(self.__getitem__, cells)))
+        codes = np.fromiter(map(self.__getitem__, cells.labels), self._codes.typecode)
+        self._codes.frombytes(codes[cells.codes].tobytes())
 
     def codes(self) -> Codes:
         """The codes so far."""
         return np.asarray(self._codes)
 
 
-class DeclaredColumn(Column):
+class DeclaredColumn(_Column):
     """A column whose states are known beforehand."""
 
     def __init__(
-        self, name: str, unescape: Callable[[str], str], states: Sequence[str], marks: Sequence[str]
+        self, unescape: Callable[[str], str], states: Sequence[str], marks: list[str]
     ) -> None:
-        super().__init__(name, unescape, len(states))
+        super().__init__(unescape, len(states))
         self.states = states
         self._matcher = StateMatcher(states, marks)
 
@@ -84,11 +78,11 @@ class DeclaredColumn(Column):
         return {tidy(text) for text, code in self.items() if text and code == MISSING}
 
 
-class OpenColumn(Column):
+class OpenColumn(_Column):
     """A column whose states are whatever it holds. Codes follow first appearance until `finish`."""
 
-    def __init__(self, name: str, unescape: Callable[[str], str], marks: Sequence[str]) -> None:
-        super().__init__(name, unescape, MAX_STATES_FROM_DATA)
+    def __init__(self, unescape: Callable[[str], str], marks: Sequence[str]) -> None:
+        super().__init__(unescape, MAX_STATES_FROM_DATA)
         self._marks = mark_matcher(marks)
         self._labels: dict[str, int] = {}
         self.overflowed = False
@@ -104,7 +98,7 @@ class OpenColumn(Column):
             raise BadCell(cell, "too many states")
         return self[cell]
 
-    def add(self, cells: Sequence[str | None]) -> None:
+    def add(self, cells: Cells) -> None:
         if not self.overflowed:
             with suppress(BadCell):
                 super().add(cells)
@@ -145,7 +139,7 @@ class OpenColumn(Column):
         for row, question in ((0, UNITS), (-1, FOOTNOTE)):
             if len(codes) > 10 and once == [codes[row]]:
                 doubts.append(f"{states[codes[row]]!r} is only in the {question}")
-        return states, codes, [f"{self.name}: {doubt}" for doubt in doubts]
+        return states, codes, doubts
 
 
 def natural_order(label: str) -> tuple[object, ...]:

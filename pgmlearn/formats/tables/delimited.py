@@ -59,30 +59,28 @@ class TextPage:
 
     def cases(self, names: Sequence[str]) -> Cases:
         header = find_header(self.preview, names, self.source)
-        table = cases_below(header, self.preview, self.rows(), self.source)
-        if len(self.text) > MAX_LINE_LENGTH and len(table.header) > 1:
-            table.blocks = self._large_blocks(table, header[0])
+        table = cases_below(header, self.preview, self.source, "line")
         table.unescape = unescape
+        large = len(self.text) > MAX_LINE_LENGTH and len(table.header) > 1
+        table.blocks = self._in_bulk(table) if large else blocks_of(self.rows(), table)
         if self.encoding == "cp1252":
             table.notes.append(
                 "Read as Windows-1252. If letters look wrong, save the file as UTF-8."
             )
         return table
 
-    def _large_blocks(self, table: Cases, header_line: int) -> Iterator[Block]:
+    def _in_bulk(self, table: Cases) -> Iterator[Block]:
         """The preview row by row, then in bulk for as long as the lines are regular."""
         line, start = self.preview[-1][0], 0
-        above = takewhile(lambda row: row[0] < line, self.rows())
-        yield from blocks_of((row for row in above if row[0] > header_line), table)
+        yield from blocks_of(takewhile(lambda row: row[0] < line, self.rows()), table)
         for _ in range(line - 1):
             start = self.text.index("\n", start) + 1
-        for piece in _pieces(self.text, self.source, start) if line > header_line else ():
+        for piece in _pieces(self.text, self.source, start) if line > table.header_line else ():
             if (block := read_in_bulk(piece, line, self.separator, table.header)) is None:
                 break
-            yield table.counted(block)
+            yield block
             line, start = line + len(block.lines), start + len(piece)
-        rest = _rows(self.text, self.separator, self.source, start, line)
-        yield from blocks_of((row for row in rest if row[0] > header_line), table)
+        yield from blocks_of(_rows(self.text, self.separator, self.source, start, line), table)
 
     def edited(self, edits: Edits, lines: Collection[int], columns: Collection[int]) -> bytes:
         """The file with new numbers and without these lines and columns. No other byte changes."""

@@ -1,14 +1,18 @@
 """Rows of text from a file or a data frame: finding the header, and the cases below it."""
 
 import re
+from array import array
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, islice, pairwise
-from typing import Any, NamedTuple
+from functools import cache
+from itertools import islice, pairwise
+from typing import NamedTuple
 
-from pgmlearn.errors import PgmError, TooLargeError
-from pgmlearn.formats.labels import Matcher, folded, is_usual_mark, loose, number, tidy
+import numpy as np
+
+from pgmlearn.errors import PgmError, check_number
+from pgmlearn.formats.labels import is_usual_mark, loose, number, tidy
 from pgmlearn.formats.limits import MAX_CELLS, MAX_VARIABLES
 from pgmlearn.model.dataset import Codes
 from pgmlearn.wording import counted, listed
@@ -24,39 +28,33 @@ PREVIEW_CELLS = 500_000
 BLOCK_CELLS = 4_000
 
 
-@dataclass(frozen=True)
-class CodedCells(Sequence[str | None]):
-    """A column's cells as a library has already told them apart: cell i is `labels[codes[i]]`."""
+class Cells(NamedTuple):
+    """A column in which cell i is `labels[codes[i]]`. Labels come in the order of their cells."""
 
-    labels: Sequence[str | None]
+    labels: Sequence[str | None]  # None is a data frame's own gap
     codes: Codes
 
-    def __len__(self) -> int:
-        return len(self.codes)
-
-    def __getitem__(self, i: Any) -> Any:
-        return self.labels[self.codes[i]]
-
-    def __iter__(self) -> Iterator[str | None]:
-        return map(self.labels.__getitem__, self.codes.tolist())
+    def texts(self) -> list[str]:
+        """Each cell in turn."""
+        return [self.labels[i] or "" for i in self.codes.tolist()]
 
 
 class Block(NamedTuple):
     """Consecutive cases: the line of each, and column j's cells as `column(j)`."""
 
     lines: Sequence[int] | Codes
-    column: Callable[[int], Sequence[str | None]]
+    column: Callable[[int], Cells]
 
 
 @dataclass
 class Cases:
-    """A header and the cases below it. `notes` is whole once the blocks have been read."""
+    """A header and the cases below it, with an account that grows as they are read."""
 
     source: str
+    unit: str  # what the source is counted in: lines or rows
     header: list[str]
-    blocks: Iterable[Block]
-    unit: str = "line"
-    notes: list[str] = field(default_factory=list)
+    header_line: int = 0
+    blocks: Iterable[Block] = ()
     # What a cell means, where the format disguises some text.
     unescape: Callable[[str], str] = str
     # States that the source itself declares, by column.
@@ -65,22 +63,29 @@ class Cases:
     header_is_a_case: bool = False
     # A row below the header that seems to give units. It is skipped.
     units: Row | None = None
-    cells_read: int = 0
 
-    def counted(self, block: Block) -> Block:
-        """The block, unless it takes the table past its limit."""
-        self.cells_read += len(block.lines) * len(self.header)
-        check_cells(self.cells_read, self.source)
-        return block
+    def __post_init__(self) -> None:
+        # The account, as a `Reading` gives it.
+        self.ignored, self.lines = dict[str, str](), array("i")
+        self.doubts, self.notes = list[str](), list[str]()
 
-    def place(self, line: int) -> str:
-        """Where a case is, for messages."""
-        return f"{self.source}, {self.unit} {line}"
+    def read(self) -> Iterator[Block]:
+        """Every block in turn, with its lines recorded."""
+        for block in self.blocks:
+            self.lines.frombytes(np.asarray(block.lines, "i").tobytes())
+            check_number(len(self.lines) * len(self.header), MAX_CELLS, "cells", self.source)
+            yield block
+        if not self.lines:
+            raise PgmError(f"{self.source} has a header but no cases.")
 
+    def refusal(self, line: int, column: str, fault: str) -> PgmError:
+        """An error that names a cell."""
+        return PgmError(f"{self.source}, {self.unit} {line}, column {column}: {fault}")
 
-def heading_matcher(names: Sequence[str]) -> Matcher:
-    """Finds a heading among names, forgiving case, spaces and underscores."""
-    return Matcher(names, (str, tidy, folded, loose))
+    def nothing_left(self, wanted: str) -> PgmError:
+        """The error when every column has been ignored."""
+        reasons = listed(f"{name} {why}" for name, why in self.ignored.items())
+        return PgmError(f"{self.source} has no column {wanted}: {reasons}.")
 
 
 def is_empty(cells: Sequence[str]) -> bool:
@@ -101,8 +106,8 @@ def preview(rows: Iterator[Row]) -> list[Row]:
 
 def best_named_row(rows: Sequence[Row], names: Sequence[str]) -> tuple[int, int]:
     """How many of `names` one row holds at most, and the position of the first such row."""
-    known = set(map(loose, names))
-    hits = [len(known.intersection(map(loose, set(cells)))) for _, cells in rows] if known else []
+    known, key = set(map(loose, names)), cache(loose)
+    hits = [len(known.intersection(map(key, cells))) for _, cells in rows] if known else []
     return (max(hits), hits.index(max(hits))) if hits else (0, 0)
 
 
@@ -124,8 +129,7 @@ def find_header(rows: Sequence[Row], names: Sequence[str], source: str) -> Row:
                 f"{source} has a case ({listed(cells, 4)}) above its header. "
                 "Was the header sorted with the cases? Move it to the top."
             )
-    if len(rows[position][1]) > MAX_VARIABLES:
-        raise TooLargeError(f"{source} has more columns than the limit of {MAX_VARIABLES:,}.")
+    check_number(len(rows[position][1]), MAX_VARIABLES, "columns", source)
     return rows[position]
 
 
@@ -192,21 +196,14 @@ def _looks_like_units(rows: Sequence[Row]) -> bool:
     return any(signs)
 
 
-def cases_below(
-    header: Row, first: Sequence[Row], rows: Iterator[Row], source: str, unit: str = "line"
-) -> Cases:
-    """The table whose header is this one of the `rows`, of which `first` is the preview."""
-    table = Cases(source, header[1], (), unit)
-    if _looks_like_units(below := [row for row in first if row[0] > header[0]]):
+def cases_below(header: Row, first: Sequence[Row], source: str, unit: str) -> Cases:
+    """The table that has this header, one of the `first` rows. It has no blocks yet."""
+    line, headings = header
+    table = Cases(source, unit, headings, line)
+    if _looks_like_units(below := [row for row in first if row[0] > line]):
         table.units = below[0]
-    for line, cells in rows:
-        if line == header[0]:
-            break
-        if not is_empty(cells) and not table.notes:
-            table.notes.append(
-                f"The header is on {unit} {header[0]}; what stands above it was skipped."
-            )
-    table.blocks = blocks_of(rows, table)
+    if first[0][0] < line:
+        table.notes.append(f"The header is on {unit} {line}; what stands above it was skipped.")
     return table
 
 
@@ -215,14 +212,13 @@ def _cases(rows: Iterator[Row], table: Cases) -> Iterator[Row]:
     header, width = table.header, len(table.header)
     skipped: Counter[str] = Counter()
     first: dict[str, int] = {}
-    for row in rows:
-        line, cells = row
+    for line, cells in rows:
         if not (cells and cells[0].strip()) and is_empty(cells):
             kind = "empty row"
         elif cells == header and not table.header_is_a_case:
             kind = "repeated header"
         else:
-            yield row if len(cells) == width else (line, _fitted(row, table))
+            yield line, cells if len(cells) == width else _fitted(line, cells, table)
             continue
         first.setdefault(kind, line)
         skipped[kind] += 1
@@ -238,39 +234,33 @@ def _lone_cells(rows: Iterator[Row], table: Cases) -> Iterator[Row]:
             waiting += 1
             continue
         yield from ((gap, [""]) for gap in range(line - waiting, line))
-        yield line, cells if len(cells) == 1 else _fitted((line, cells), table)
+        yield line, cells if len(cells) == 1 else _fitted(line, cells, table)
         waiting = 0
 
 
-def _fitted(row: Row, table: Cases) -> list[str]:
+def _fitted(line: int, cells: list[str], table: Cases) -> list[str]:
     """A row of another length is accepted only if no named column and no value is affected."""
-    (line, cells), width = row, len(table.header)
+    width = len(table.header)
     if is_empty(cells[width:]) and is_empty(table.header[len(cells) :]):
-        return list(islice(chain(cells, [""] * width), width))
+        return (cells + [""] * width)[:width]
     advice = (
         "Was it cut short? Write ? for a missing value."
         if len(cells) < width
         else "Give every column a name, and put quotes around a value that holds the separator."
     )
     raise PgmError(
-        f"{table.place(line)}: this row has {counted(len(cells), 'cell')} "
+        f"{table.source}, {table.unit} {line}: this row has {counted(len(cells), 'cell')} "
         f"({listed(repr(cell[:40]) for cell in cells[:4])}{', …' if len(cells) > 4 else ''}), "
         f"but the header has {width}. {advice}"
     )
 
 
 def blocks_of(rows: Iterator[Row], table: Cases) -> Iterator[Block]:
-    """The cases among rows that lie below the header."""
-    width = len(table.header)
-    if units := table.units:
-        rows = (row for row in rows if row[0] != units[0])
-    cases = _lone_cells(rows, table) if width == 1 else _cases(rows, table)
+    """The cases among these rows of the table's source."""
+    width, units = len(table.header), table.units[0] if table.units else None
+    below = (row for row in rows if row[0] > table.header_line and row[0] != units)
+    cases = _lone_cells(below, table) if width == 1 else _cases(below, table)
     while some := list(islice(cases, max(BLOCK_CELLS // width, 100))):
         lines, cells = zip(*some, strict=True)
-        yield table.counted(Block(lines, list(zip(*cells, strict=True)).__getitem__))
-
-
-def check_cells(count: int, source: str) -> None:
-    """Refuse a table that has too many cells."""
-    if count > MAX_CELLS:
-        raise TooLargeError(f"{source} has more cells than the limit of {MAX_CELLS:,}.")
+        each = np.arange(len(lines))
+        yield Block(lines, [Cells(column, each) for column in zip(*cells, strict=True)].__getitem__)

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from functools import cached_property
 from math import nan
 
 import numpy as np
@@ -43,23 +42,14 @@ class NumberColumn:
     """A column that may hold numbers. `gap_marks` are the user's own for a missing value."""
 
     def __init__(self, cells: Sequence[str], gap_marks: Sequence[str]) -> None:
-        self.cells, self._gap_marks = cells, mark_matcher(gap_marks)
-        self._plain = _plain_numbers(cells, gap_marks)
+        self.cells, self._plain = cells, _plain_numbers(cells, gap_marks)
+        # The readings of each distinct cell that is not a gap, in the order of the cases.
+        distinct, own = dict.fromkeys(cells if self._plain is None else ()), mark_matcher(gap_marks)
+        self._readings = {x: readings(x) for x in distinct if not (is_usual_mark(x) or own.find(x))}
         # The decimal marks that some cell leaves in no doubt.
-        self.marks: set[str]
-        if self._plain is None:
-            self.marks = {mark for r in self._readings.values() if len(r) == 1 for mark in r}
-        else:
-            self.marks = {"."} if any("." in cell for cell in cells) else set()
-
-    @cached_property
-    def _readings(self) -> dict[str, dict[str, float]]:
-        """For each distinct cell that is not a gap, in the order of the cases."""
-        filled = (x for x in dict.fromkeys(self.cells) if not self._is_gap(x))
-        return {cell: readings(cell) for cell in filled}
-
-    def _is_gap(self, cell: str) -> bool:
-        return is_usual_mark(cell) or bool(self._gap_marks.find(cell))
+        self.marks = {mark for r in self._readings.values() if len(r) == 1 for mark in r}
+        if self._plain is not None and any("." in cell for cell in cells):
+            self.marks = {"."}
 
     def is_numeric(self) -> bool:
         """Whether most of what it holds is numbers. The rest will then be taken for slips."""

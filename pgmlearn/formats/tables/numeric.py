@@ -1,6 +1,7 @@
 """A table of measurements: whether it is one, which columns are variables, and their values."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from itertools import chain, islice
 
@@ -9,9 +10,8 @@ import numpy as np
 from pgmlearn.errors import PgmError
 from pgmlearn.formats.labels import folded, is_usual_mark
 from pgmlearn.formats.tables.columns import BadCell, OpenColumn
-from pgmlearn.formats.tables.layout import Block, Cases
+from pgmlearn.formats.tables.layout import Block, Cases, Cells
 from pgmlearn.formats.tables.numbers import NumberColumn, readings
-from pgmlearn.model.dataset import Codes
 from pgmlearn.model.measurements import Measurements
 from pgmlearn.model.network import Table
 from pgmlearn.wording import counted, listed
@@ -24,53 +24,46 @@ ID_HEADING = re.compile(
 SUMMARY = re.compile(r"(?:grand )?(?:totals?|sum|mean|average):?")
 
 
-class Survey:
-    """The columns sorted by the first cases, which stay in the table to be read.
+def looks_numeric(
+    table: Cases, positions: dict[str, int], kept: Collection[str], marks: list[str], needed: bool
+) -> bool:
+    """Whether to read measurements: if no discrete network of any use could be had.
 
-    `measured` columns hold many numbers, `discrete` ones few values, and `other` ones ids or free
-    text. A numeric id is in two lists, and a column that never varies in none.
+    Unless all columns are `needed`, one that looks discrete and is not `kept` is then dropped.
     """
-
-    def __init__(
-        self,
-        table: Cases,
-        positions: Mapping[str, int],
-        kept: Collection[str],
-        marks: Sequence[str],
-    ) -> None:
-        first, ended = _first_blocks(table)
-        self.measured, self.discrete, self.other = list[str](), list[str](), list[str]()
-        cells = {x: _first_cells(first, j) for x, j in positions.items()}
-        n = sum(len(block.lines) for block in first)
-        # Too few cases for a column to look like anything by itself. Fractions are the only sign.
-        tiny = 2 < n < 6 and any(
-            v % 1 for c in chain(*cells.values()) for v in readings(c).values()
-        )
-        for x, column in cells.items():
-            labels = OpenColumn(x, table.unescape, marks)
-            labels.add(column)
-            distinct = sum(not is_usual_mark(label) for label in labels.counts())
-            if ended and distinct < 2:
-                continue
-            many = labels.objection(keep=x in kept) or (tiny and distinct == n and x not in kept)
-            if distinct < 2 or not many:
-                self.discrete.append(x)
-            elif NumberColumn(column, marks).is_numeric():
-                self.measured.append(x)
-                if _is_id(x, np.array([min(r.values()) for r in map(readings, column) if r])):
-                    self.other.append(x)
-            else:
-                self.other.append(x)
-
-    def is_numeric(self, all_needed: bool) -> bool:
-        """Whether to read measurements: if no discrete network of any use could be had."""
-        if all_needed:
-            return bool(self.measured) and {*self.discrete, *self.other} <= {*self.measured}
-        return len(self.discrete) < 2 <= len(self.measurements())
-
-    def measurements(self) -> list[str]:
-        """The columns of many numbers that are not ids."""
-        return sorted({*self.measured} - {*self.other})
+    first, ended = _first_blocks(table)
+    cells = {x: _first_cells(first, j) for x, j in positions.items()}
+    n = sum(len(block.lines) for block in first)
+    # Too few cases for a column to look like anything by itself. Fractions are the only sign.
+    tiny = 2 < n < 6 and any(v % 1 for c in chain(*cells.values()) for v in readings(c).values())
+    kinds = {}  # a column that never varies has none
+    for x, column in cells.items():
+        labels = OpenColumn(table.unescape, marks)
+        labels.add(Cells(column, np.arange(len(column))))
+        distinct = sum(not is_usual_mark(label) for label in labels.counts())
+        if ended and distinct < 2:
+            continue
+        many = labels.objection(keep=x in kept) or (tiny and distinct == n and x not in kept)
+        if distinct < 2 or not many:
+            kinds[x] = "discrete"
+        elif NumberColumn(column, marks).is_numeric():
+            values = np.array([min(r.values()) for r in map(readings, column) if r])
+            kinds[x] = "id" if _is_id(x, values) else "measured"
+        else:
+            kinds[x] = "text"
+    found = Counter(kinds.values())
+    if needed:
+        return bool(found) and not (found["discrete"] or found["text"])
+    if found["measured"] < 2:
+        return False
+    if found["discrete"] >= 2:
+        table.notes.append("For a Gaussian network of the numeric columns, add --numeric.")
+        return False
+    for x in kinds:
+        if kinds[x] == "discrete" and x not in kept:
+            table.ignored[x] = "looks discrete"
+            del positions[x]
+    return True
 
 
 def _first_blocks(table: Cases) -> tuple[list[Block], bool]:
@@ -86,29 +79,34 @@ def _first_blocks(table: Cases) -> tuple[list[Block], bool]:
 
 
 def _first_cells(blocks: Sequence[Block], j: int) -> list[str]:
-    cells = chain.from_iterable(block.column(j) for block in blocks)
-    return [cell or "" for cell in islice(cells, SURVEY_CASES)]
+    cells = chain.from_iterable(block.column(j).texts() for block in blocks)
+    return list(islice(cells, SURVEY_CASES))
 
 
 def read_numbers(
-    table: Cases,
-    positions: Mapping[str, int],
-    needed: Collection[str],
-    marks: Sequence[str],
-) -> tuple[Measurements, dict[str, str], Codes]:
-    """The cases, {column: why it is left out, unless `needed`}, and the cases' lines."""
-    if all(map(readings, positions)) and [*positions] not in _numberings(len(positions)):
+    table: Cases, positions: Mapping[str, int], needed: Collection[str], marks: list[str]
+) -> Measurements:
+    """The cases. A column that holds no measurements is ignored, unless it is `needed`."""
+    # The only numbers that can be names are those that count the columns.
+    numberings = [[str(j + first) for j in range(len(positions))] for first in (0, 1)]
+    if all(map(readings, positions)) and list(positions) not in numberings:
         raise PgmError(
             f"{table.source} has no header: its first row ({listed(positions, 4)}) holds numbers. "
             "Add a row of variable names above it."
         )
-    texts, lines = _gather(table, positions)
+    texts = _gather(table, positions)
 
     def column(x: str) -> NumberColumn:
-        return NumberColumn("\0".join(texts[x]).split("\0")[: len(lines)], marks)
+        return NumberColumn("\0".join(texts[x]).split("\0")[: len(table.lines)], marks)
 
-    values: dict[str, Table] = {}
-    ignored, doubtful = {}, []
+    def read(x: str, numbers: NumberColumn) -> Table:
+        try:
+            return numbers.values(decimal_marks)
+        except BadCell as bad:
+            text, fault = bad.args
+            raise table.refusal(table.lines[numbers.cells.index(text)], x, fault) from None
+
+    values, ignored, doubtful = {}, {}, []
     # A workbook or a frame holds numbers, which reach us written with a point.
     decimal_marks = set[str]() if table.unit == "line" else {"."}
     for x in positions:
@@ -116,11 +114,11 @@ def read_numbers(
         if x not in needed and not numbers.is_numeric():
             ignored[x] = "does not hold numbers"
         elif len(numbers.marks) == 1:
-            values[x] = _values(table, lines, x, numbers, ())
+            values[x] = read(x, numbers)
             decimal_marks |= numbers.marks
         else:
             doubtful.append(x)
-    values |= {x: _values(table, lines, x, column(x), decimal_marks) for x in doubtful}
+    values |= {x: read(x, column(x)) for x in doubtful}
     if "," in decimal_marks:
         table.notes.append("Read a comma in a number as its decimal mark.")
 
@@ -130,47 +128,28 @@ def read_numbers(
             ignored[x] = f"looks like an id (--keep {x} uses it)"
         elif len(seen) > 1 and seen.min() == seen.max():
             ignored[x] = "has the same value in every case"
-    ignored = {x: ignored[x] for x in positions if x in ignored}
+    table.ignored |= {x: ignored[x] for x in positions if x in ignored}
     if not (names := [x for x in positions if x not in ignored]):
-        reasons = listed(f"{name} {why}" for name, why in ignored.items())
-        raise PgmError(f"{table.source} has no column of measurements: {reasons}.")
+        raise table.nothing_left("of measurements")
     cases = np.array([values.pop(x) for x in names]).T
-    _refuse_gaps(table, lines, names, np.isnan(cases))
-    return Measurements(names, cases), ignored, lines
+    _refuse_gaps(table, names, np.isnan(cases))
+    return Measurements(names, cases)
 
 
-def _numberings(n: int) -> list[list[str]]:
-    """The numbers that can be names: those that count the columns."""
-    return [[str(j + first) for j in range(n)] for first in (0, 1)]
-
-
-def _gather(table: Cases, positions: Mapping[str, int]) -> tuple[dict[str, list[str]], Codes]:
-    """Each column's text, packed by the block, and the lines of all cases but a row of totals."""
+def _gather(table: Cases, positions: Mapping[str, int]) -> dict[str, list[str]]:
+    """Each column's text, packed by the block. A last row of totals loses its place in `lines`."""
     texts: dict[str, list[str]] = {x: [] for x in positions}
-    lines = []
-    for block in table.blocks:
-        lines.append(np.asarray(block.lines))
+    for block in table.read():
         for x, j in positions.items():
-            texts[x].append("\0".join([cell or "" for cell in block.column(j)]))
-    if not lines:
-        raise PgmError(f"{table.source} has a header but no cases.")
-    every = np.concatenate(lines)
+            texts[x].append("\0".join(block.column(j).texts()))
     for j in range(len(table.header)):
-        *above, last = (folded(cell or "") for cell in block.column(j))
-        if SUMMARY.fullmatch(last) and last not in above and len(every) > 1:
-            table.notes.append(f"Skipped {table.unit} {every[-1]}, which is marked {last!r}.")
-            return texts, every[:-1]
-    return texts, every
-
-
-def _values(
-    table: Cases, lines: Codes, name: str, column: NumberColumn, marks_elsewhere: Collection[str]
-) -> Table:
-    try:
-        return column.values(marks_elsewhere)
-    except BadCell as bad:
-        place = table.place(lines[column.cells.index(bad.text)])
-        raise PgmError(f"{place}, column {name}: {bad.fault}") from None
+        cells = block.column(j).texts()
+        last = folded(cells.pop())
+        if SUMMARY.fullmatch(last) and last not in map(folded, cells) and len(table.lines) > 1:
+            line = table.lines.pop()
+            table.notes.append(f"Skipped {table.unit} {line}, which is marked {last!r}.")
+            break
+    return texts
 
 
 def _is_id(name: str, values: Table) -> bool:
@@ -182,12 +161,12 @@ def _is_id(name: str, values: Table) -> bool:
     return bool(ID_HEADING.search(name)) or (len(values) > 5 and (counts_cases or rises))
 
 
-def _refuse_gaps(table: Cases, lines: Codes, names: Sequence[str], gaps: np.ndarray) -> None:
+def _refuse_gaps(table: Cases, names: Sequence[str], gaps: np.ndarray) -> None:
     for m, j in np.argwhere(gaps)[:1]:
-        cases = counted(int(gaps.any(axis=1).sum()), "case")
-        raise PgmError(
-            f"{table.place(lines[m])}, column {names[j]}: a value is missing. Numeric variables "
-            f"must be complete, but there are gaps in {cases}, in "
+        fault = (
+            "a value is missing. Numeric variables must be complete, but there are gaps in "
+            f"{counted(int(gaps.any(axis=1).sum()), 'case')}, in "
             f"{listed(np.array(names)[gaps.any(axis=0)])}. Fill them in, or "
             "leave out those cases or columns."
         )
+        raise table.refusal(table.lines[m], names[j], fault)

@@ -4,21 +4,19 @@ from __future__ import annotations
 
 import os
 import warnings
-from array import array
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import numpy as np
 
 from pgmlearn.errors import PgmError, did_you_mean
-from pgmlearn.formats.labels import StateMatcher, loose, tidy
+from pgmlearn.formats.labels import Matcher, StateMatcher, folded, loose, tidy
 from pgmlearn.formats.limits import MAX_STATES_FROM_DATA
-from pgmlearn.formats.tables.columns import BadCell, Column, DeclaredColumn, OpenColumn
-from pgmlearn.formats.tables.frames import frame_cases
-from pgmlearn.formats.tables.layout import Cases, heading_matcher
-from pgmlearn.formats.tables.numeric import Survey, read_numbers
-from pgmlearn.formats.tables.pages import open_page
+from pgmlearn.formats.tables.columns import BadCell, DeclaredColumn, OpenColumn
+from pgmlearn.formats.tables.layout import Cases
+from pgmlearn.formats.tables.numeric import looks_numeric, read_numbers
+from pgmlearn.formats.tables.pages import frame_cases, open_page
 from pgmlearn.formats.text import FilePath
 from pgmlearn.model.dag import Domain
 from pgmlearn.model.dataset import MISSING, Codes, Dataset
@@ -30,9 +28,12 @@ if TYPE_CHECKING:
 
 Names = str | Iterable[str]
 Hidden = Names | Mapping[str, int | None]
+Column = DeclaredColumn | OpenColumn
 Data = TypeVar("Data", bound=Dataset | Measurements)
 
 ASKED, HIDDEN = "was named to be ignored", "is declared hidden"
+# A heading is forgiven its case, spaces and underscores.
+HEADING_KEYS = (str, tidy, folded, loose)
 
 
 @dataclass(frozen=True)
@@ -43,10 +44,10 @@ class Reading(Generic[Data]):
     # {column: why it is not a variable}
     ignored: dict[str, str]
     # The variables whose states were taken from the data.
-    discovered: tuple[str, ...]
+    discovered: list[str]
     # Guesses that a user should check, and plain facts such as skipped rows.
-    doubts: tuple[str, ...]
-    notes: tuple[str, ...]
+    doubts: list[str]
+    notes: list[str]
     # Where each case is in the source, counted in `unit`s.
     lines: Codes
     unit: str
@@ -97,9 +98,7 @@ def read_data(
     reading = read_table(
         source, network, hidden=hidden, missing=missing, keep=keep, ignore=ignore, sheet=sheet
     )
-    if network is None:
-        _warn(reading)
-    return reading.data
+    return _warned(reading) if network is None else reading.data
 
 
 def read_measurements(
@@ -112,26 +111,19 @@ def read_measurements(
     sheet: str | None = None,
 ) -> Measurements:
     """The numeric columns of a table, or else these `variables`. The rest is as in `read_data`."""
-    wanted = None if variables is None else _names(variables)
-    reading = read_table(
-        source,
-        variables=wanted,
-        numeric=True,
-        missing=missing,
-        keep=keep,
-        ignore=ignore,
-        sheet=sheet,
-    )
+    options: dict[str, Any] = {"missing": missing, "keep": keep, "ignore": ignore, "sheet": sheet}
     if variables is None:
-        _warn(reading)
-    return reading.data
+        return _warned(read_table(source, numeric=True, **options))
+    return read_table(source, variables=_names(variables), numeric=True, **options).data
 
 
-def _warn(reading: Reading[Any]) -> None:
+def _warned(reading: Reading[Data]) -> Data:
+    """The data, with a warning of whatever was left out unasked or is in doubt."""
     unasked = {x: why for x, why in reading.ignored.items() if why not in (ASKED, HIDDEN)}
     left_out = [f"Column {name} was left out: it {why}." for name, why in unasked.items()]
     if left_out or reading.doubts:
         warnings.warn("\n".join([*left_out, *reading.doubts]), stacklevel=3)
+    return reading.data
 
 
 def read_table(
@@ -154,7 +146,7 @@ def read_table(
     if network is not None and not isinstance(network, Domain):
         raise PgmError(f"The network must be a BayesianNetwork or a DAG, not {network!r}.")
     wanted = variables if network is None else network.variables
-    states = _hidden_states(hidden, network, wanted)
+    states, marks = _hidden_states(hidden, network, wanted), _names(missing)
     if isinstance(source, str | os.PathLike):
         table = open_page(source, wanted or (), sheet).cases(wanted or ())
     else:
@@ -163,54 +155,24 @@ def read_table(
     table.header_is_a_case = network is not None and all(
         StateMatcher(network.states(x)).find(x) for x in network.variables if x not in states
     )
-    positions, ignored = _choose_columns(table, wanted, states, _names(ignore))
-    kept = {table.header[j] for j in _find_headings(table, _names(keep))}
-    columns = {j: _column(table, j, x, network, _names(missing)) for x, j in positions.items()}
-    skipped = _skip_units(table, columns)
+    positions = _choose_columns(table, wanted, states, _names(ignore))
+    insisted = _find_headings(table, _names(keep))
+    kept = {x for x, j in positions.items() if j in insisted}
+    _skip_units(table, positions, network)
     if numeric is None and network is None and not states:
-        insisted = {x for x, j in positions.items() if table.header[j] in kept}
-        survey = Survey(table, positions, insisted, _names(missing))
-        if numeric := survey.is_numeric(all_needed=wanted is not None):
-            for x in {*survey.discrete} - insisted:
-                ignored[x] = "looks discrete"
-                del positions[x]
-        elif wanted is None and survey.measurements()[1:]:
-            table.notes.append("For a Gaussian network of the numeric columns, add --numeric.")
+        numeric = looks_numeric(table, positions, kept, marks, needed=wanted is not None)
+
+    data: Dataset | Measurements
     if numeric:
-        needed = wanted or [x for x, j in positions.items() if table.header[j] in kept]
-        in_order = {x: positions[x] for x in wanted or positions if x in positions}
-        values, left_out, lines = read_numbers(table, in_order, needed, _names(missing))
-        notes = tuple(table.notes)
-        return Reading(values, ignored | left_out, (), tuple(skipped), notes, lines, table.unit)
-    lines, unnamed = _read_cells(table, columns, needed=wanted is not None)
-    ignored |= {f"number {j}": "has no name" for j in unnamed}
-
-    codes: dict[str, Codes] = {x: np.full(len(lines), MISSING, np.int8) for x in states}
-    doubts = skipped
-    marks: set[str] = set()
-    for j, column in columns.items():
-        x = column.name
-        if isinstance(column, DeclaredColumn):
-            states[x], codes[x] = column.states, column.codes()
-            marks |= column.marks_met()
-        elif isinstance(column, OpenColumn):
-            if not (objection := column.objection(keep=table.header[j] in kept)):
-                states[x], codes[x], more = column.finish()
-                doubts += more
-            elif wanted is None:
-                ignored[x] = objection
-            else:
-                raise _not_a_variable(table, column)
-    if unusual := sorted(marks - {"", "?"}):
-        table.notes.append(f"Read as missing: {listed(map(repr, unusual))}.")
-
-    order = wanted or [x for x in {**positions, **states} if x in states]
-    if not order:
-        reasons = listed(f"{name} {why}" for name, why in ignored.items())
-        raise PgmError(f"{table.source} has no column that is a discrete variable: {reasons}.")
-    data = Dataset({x: states[x] for x in order}, np.array([codes.pop(x) for x in order]).T)
-    discovered = () if network is not None else tuple(x for x in order if x in positions)
-    return Reading(data, ignored, discovered, tuple(doubts), tuple(table.notes), lines, table.unit)
+        names = [x for x in wanted or positions if x in positions]
+        data = read_numbers(table, {x: positions[x] for x in names}, wanted or kept, marks)
+    else:
+        columns = {x: _column(table, j, x, network, marks) for x, j in positions.items()}
+        _read_cells(table, positions, columns, needed=wanted is not None)
+        data = _dataset(table, columns, states, kept, wanted)
+    found = [x for x in data.variables if x in positions and network is None and not numeric]
+    lines = np.asarray(table.lines)
+    return Reading(data, table.ignored, found, table.doubts, table.notes, lines, table.unit)
 
 
 def _names(names: Names) -> list[str]:
@@ -218,8 +180,8 @@ def _names(names: Names) -> list[str]:
     return list(map(str, names)) if several else [str(names)]
 
 
-def _not_a_variable(table: Cases, column: OpenColumn) -> PgmError:
-    name, remedy = column.name, "Group its values into a few states first"
+def _not_a_variable(table: Cases, name: str, column: OpenColumn) -> PgmError:
+    remedy = "Group its values into a few states first"
     if not column.counts():
         remedy = f"If it is never observed, declare it hidden (--hidden {name})"
     elif not column.overflowed:
@@ -252,7 +214,7 @@ def _hidden_states(
 
 def _find_headings(table: Cases, names: Sequence[str]) -> list[int]:
     """The columns that the user has named in an option."""
-    matcher = heading_matcher(table.header if names else ())
+    matcher = Matcher(table.header if names else (), HEADING_KEYS)
     for name in names:
         if not matcher.find(name):
             hint = did_you_mean(name, table.header)
@@ -262,11 +224,11 @@ def _find_headings(table: Cases, names: Sequence[str]) -> list[int]:
 
 def _choose_columns(
     table: Cases, wanted: Sequence[str] | None, hidden: Iterable[str], ignore: Sequence[str]
-) -> tuple[dict[str, int], dict[str, str]]:
-    """{variable: column} for what is to be read, and {heading: reason} for what is not."""
+) -> dict[str, int]:
+    """{variable: column} for what is to be read. The other columns are ignored."""
     skipped, headings = set(_find_headings(table, ignore)), list(map(tidy, table.header))
     names = list(dict.fromkeys(filter(None, headings)) if wanted is None else wanted)
-    matcher, known = heading_matcher(names), set(names)
+    matcher, known = Matcher(names, HEADING_KEYS), set(names)
     claims: dict[str, list[int]] = {}
     for j, heading in enumerate(table.header):
         found = [] if j in skipped else matcher.find(heading)
@@ -287,68 +249,89 @@ def _choose_columns(
             positions[name] = best[0]
 
     used = set(positions.values())
-    ignored = {}
     for j, heading in enumerate(headings):
         if j not in used and heading:
-            ignored[heading] = reasons.get(j, "is not in the network")
+            table.ignored[heading] = reasons.get(j, "is not in the network")
     if absent := [x for x in wanted or () if x not in positions and x not in hidden]:
         twins = [name for name in positions if loose(name) == loose(absent[0])]
-        hint = did_you_mean(absent[0], twins or ignored)
+        hint = did_you_mean(absent[0], twins or table.ignored)
         hint += "" if positions else f" Its columns are {listed(repr(x[:60]) for x in headings)}."
         raise PgmError(
             f"{table.source} has no column for {listed(absent)}.{hint} "
             f"If it is never observed, declare it hidden (--hidden {absent[0]}, or hidden=)."
         )
-    return positions, ignored
+    return positions
 
 
 def _column(table: Cases, j: int, name: str, network: Domain | None, marks: list[str]) -> Column:
     if network is not None:
-        return DeclaredColumn(name, table.unescape, network.states(name), marks)
+        return DeclaredColumn(table.unescape, network.states(name), marks)
     states = [x for x in dict.fromkeys(table.categories.get(j, ())) if x not in ("", "?", *marks)]
     if 0 < len(states) <= MAX_STATES_FROM_DATA:
-        return DeclaredColumn(name, table.unescape, states, marks)
-    return OpenColumn(name, table.unescape, marks)
+        return DeclaredColumn(table.unescape, states, marks)
+    return OpenColumn(table.unescape, marks)
 
 
-def _skip_units(table: Cases, columns: Mapping[int, Column]) -> list[str]:
-    """What to say of a row that looks like units. It is a case if it holds a declared state."""
+def _skip_units(table: Cases, positions: Mapping[str, int], network: Domain | None) -> None:
+    """Report a row that looks like units, unless it holds a declared state and so is a case."""
     if table.units is None:
-        return []
+        return
     line, cells = table.units
-    for j, cell in enumerate(cells):
-        column = columns.get(j)
-        if isinstance(column, DeclaredColumn) and tidy(cell) in column.states:
-            table.units = None
-            return []
-    return [f"Skipped {table.unit} {line}, which looks like units: {listed(filter(None, cells))}."]
+    held = [(x, tidy(cells[j])) for x, j in positions.items() if j < len(cells)]
+    if network is not None and any(cell in network.states(x) for x, cell in held):
+        table.units = None
+    else:
+        words = listed(filter(None, cells))
+        table.doubts.append(f"Skipped {table.unit} {line}, which looks like units: {words}.")
 
 
-def _read_cells(table: Cases, columns: dict[int, Column], needed: bool) -> tuple[Codes, list[int]]:
-    """Feed every case to the columns. Return their lines, and the unnamed columns with values.
-
-    If all the columns are `needed`, one that passes the limit of states is refused at once.
-    """
-    unnamed = [
-        j for j, heading in enumerate(table.header) if j not in columns and not tidy(heading)
-    ]
-    lines, filled = array("i"), set()
-    for block in table.blocks:
+def _read_cells(
+    table: Cases, positions: Mapping[str, int], columns: Mapping[str, Column], needed: bool
+) -> None:
+    """Feed every case to the columns. If all are `needed`, one that overflows is refused."""
+    nameless = {j for j, x in enumerate(table.header) if not tidy(x)} - set(positions.values())
+    filled = set()
+    for block in table.read():
         faults = []
-        for j, column in columns.items():
-            cells = block.column(j)
+        for x, j in positions.items():
             try:
-                column.add(cells)
+                columns[x].add(block.column(j))
             except BadCell as bad:
-                faults.append((block.lines[cells.index(bad.text)], j, bad.fault))
+                text, fault = bad.args
+                faults.append((block.lines[block.column(j).texts().index(text)], j, x, fault))
         if faults:
-            line, j, fault = min(faults)
-            raise PgmError(f"{table.place(line)}, column {columns[j].name}: {fault}")
-        filled |= {j + 1 for j in unnamed if any(block.column(j))}
-        lines.frombytes(np.asarray(block.lines, "i").tobytes())
-        for column in columns.values() if needed else ():
+            line, _, x, fault = min(faults)
+            raise table.refusal(line, x, fault)
+        filled |= {j for j in nameless if any(block.column(j).labels)}
+        for x, column in columns.items() if needed else ():
             if isinstance(column, OpenColumn) and column.overflowed:
-                raise _not_a_variable(table, column)
-    if not lines:
-        raise PgmError(f"{table.source} has a header but no cases.")
-    return np.asarray(lines), sorted(filled)
+                raise _not_a_variable(table, x, column)
+    table.ignored |= {f"number {j + 1}": "has no name" for j in sorted(filled)}
+
+
+def _dataset(
+    table: Cases,
+    columns: Mapping[str, Column],
+    hidden: Mapping[str, Sequence[str]],
+    kept: Collection[str],
+    wanted: Sequence[str] | None,
+) -> Dataset:
+    """The columns that turned out to be variables, and a column of gaps for each hidden one."""
+    states, marks = dict(hidden), set()
+    codes: dict[str, Codes] = {x: np.full(len(table.lines), MISSING, np.int8) for x in hidden}
+    for x, column in columns.items():
+        if isinstance(column, DeclaredColumn):
+            states[x], codes[x] = column.states, column.codes()
+            marks |= column.marks_met()
+        elif not (objection := column.objection(keep=x in kept)):
+            states[x], codes[x], doubts = column.finish()
+            table.doubts += [f"{x}: {doubt}" for doubt in doubts]
+        elif wanted is None:
+            table.ignored[x] = objection
+        else:
+            raise _not_a_variable(table, x, column)
+    if unusual := sorted(marks - {"", "?"}):
+        table.notes.append(f"Read as missing: {listed(map(repr, unusual))}.")
+    if not (order := wanted or [x for x in (*columns, *hidden) if x in states]):
+        raise table.nothing_left("that is a discrete variable")
+    return Dataset({x: states[x] for x in order}, np.array([codes.pop(x) for x in order]).T)

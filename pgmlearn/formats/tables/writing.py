@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from pgmlearn.errors import PgmError
+from pgmlearn.errors import PgmError, check_number
 from pgmlearn.formats.labels import USUAL_MARKS, StateMatcher
+from pgmlearn.formats.limits import MAX_CELLS
 from pgmlearn.formats.tables.delimited import format_delimited
-from pgmlearn.formats.tables.layout import check_cells
 from pgmlearn.formats.text import FilePath, format_suffix, write_lines
 from pgmlearn.model.dataset import MISSING, Dataset
 from pgmlearn.wording import listed
@@ -36,7 +36,7 @@ def check_writable(path: FilePath, cases: int, variables: int) -> None:
     table = f"A table of {cases:,} cases and {variables:,} variables"
     if not variables:
         raise PgmError(f"{table} has nothing to write.")
-    check_cells(cases * variables, table)
+    check_number(cases * variables, MAX_CELLS, "cells", table)
     if Path(path).suffix.lower() == ".xlsx":
         from pgmlearn.formats.tables.xlsx import check_workbook_size
 

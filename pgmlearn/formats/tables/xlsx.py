@@ -22,6 +22,7 @@ from pgmlearn.formats.tables.layout import (
     Edits,
     Row,
     best_named_row,
+    blocks_of,
     cases_below,
     find_header,
     preview,
@@ -150,7 +151,9 @@ class WorkbookPage:
         width = max(len(cells) for at, cells in self.preview if at >= line)
         header += [""] * (width - len(header))
         padded = ((at, row and row + [""] * (width - len(row))) for at, row in self.rows())
-        return cases_below((line, header), self.preview, padded, self.source, unit="row")
+        table = cases_below((line, header), self.preview, self.source, "row")
+        table.blocks = blocks_of(padded, table)
+        return table
 
     def edited(self, edits: Edits, lines: Collection[int], columns: Collection[int]) -> bytes:
         """The workbook with new numbers, and without these rows and columns."""

@@ -7,7 +7,7 @@ from math import log, pi
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pgmlearn.arguments import Seed, check_count, random_generator
+from pgmlearn.arguments import Seed, check_count, finite_array, random_generator
 from pgmlearn.errors import PgmError
 from pgmlearn.model.measurements import Measurements, checked_values
 from pgmlearn.model.memory import chunks, keep_freed_memory
@@ -35,7 +35,7 @@ class Mixture:
 
     def __post_init__(self) -> None:
         for name in "weights", "means", "covariances":
-            object.__setattr__(self, name, _checked_array(name, getattr(self, name)))
+            object.__setattr__(self, name, finite_array(name, getattr(self, name)))
         shapes = self.weights.shape, self.means.shape, self.covariances.shape
         k, d = shapes[1] if self.means.ndim == 2 else (0, 0)
         if not k * d or shapes != ((k,), (k, d), (k, d, d)):
@@ -103,17 +103,6 @@ def posteriors(
 def log_determinants(triangles: Table) -> Table:
     """Of each of a stack of triangular matrices."""
     return np.log(triangles.diagonal(axis1=1, axis2=2)).sum(axis=1)
-
-
-def _checked_array(name: str, given: ArrayLike) -> Table:
-    try:
-        array = np.array(given, np.float64)
-    except (TypeError, ValueError):
-        raise PgmError(f"The {name} are not a rectangular array of numbers.") from None
-    if not np.isfinite(array).all():
-        raise PgmError(f"The {name} must be finite.")
-    array.setflags(write=False)
-    return array
 
 
 def _is_covariance(matrix: Table) -> bool:

@@ -4,7 +4,7 @@ The likelihood has no maximum: a component that shrinks onto one case, or flatte
 them, sends it to infinity. A run that does so is given up. A prior rules it out.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import compress, count
 from math import inf
 from typing import NamedTuple
@@ -59,8 +59,10 @@ def fit_mixture(
     (<Mixture: 2 components, 1 variables>, [1.0, 11.0])
     """
     k, ess = check_count("n_components", n_components, least=1), check_ess(ess)
-    generator, data = random_generator(rng), _named(values)
-    units = _checked_units(data, k, ess)
+    generator, table = random_generator(rng), checked_values(values)
+    numbered = tuple(f"column {j}" for j in range(table.shape[1]))
+    names = values.variables if isinstance(values, Measurements) else numbered
+    units = _checked_units(table, names, k, ess)
     columns, scale = np.ascontiguousarray(units.z.T), np.outer(units.spread, units.spread)
 
     def as_mixture(found: _Parameters) -> Mixture:
@@ -92,8 +94,8 @@ def fit_mixture(
         viewing(progress, as_mixture),
     )
     if fit.trace[-1] == -inf:
-        if not ess:
-            Scatter(data).triangle(range(len(columns)))  # names collinear columns, if that is why
+        if not ess:  # this names collinear columns, if they are why
+            Scatter(Measurements(names, table)).triangle(range(len(columns)))
         raise PgmError(
             f"A component collapsed in every run ({fit.starts} tried): it shrank onto a few cases, "
             "or onto equal values, where the likelihood has no limit. Use fewer components, or a "
@@ -156,16 +158,9 @@ def _spread_out(columns: Table, k: int, rng: np.random.Generator) -> _Parameters
     return _Parameters(np.full(k, 1 / k), means, np.tile(variance * np.eye(d), (k, 1, 1)))
 
 
-def _named(values: ArrayLike | Measurements) -> Measurements:
-    if isinstance(values, Measurements):
-        return values
-    table = checked_values(values)
-    return Measurements([f"column {j}" for j in range(table.shape[1])], table)
-
-
-def _checked_units(data: Measurements, k: int, ess: float) -> Standardised:
+def _checked_units(table: Table, names: Sequence[str], k: int, ess: float) -> Standardised:
     """The data in standard units, unless every run is sure to collapse."""
-    n, d = data.values.shape
+    n, d = table.shape
     if k * d * d > MOST_ENTRIES:
         raise TooLargeError(
             f"{counted(k, 'covariance')} of {counted(d, 'variable')} would have over "
@@ -176,7 +171,7 @@ def _checked_units(data: Measurements, k: int, ess: float) -> Standardised:
             f"A mixture of {counted(k, 'component')} in {counted(d, 'variable')} needs at least "
             f"{least:,} cases, and there are {n}.{'' if ess else ' A prior (ess=1) needs fewer.'}"
         )
-    units = standardised(data.values)
-    for name in compress(data.variables, units.constant):
+    units = standardised(table)
+    for name in compress(names, units.constant):
         raise constant_error(name)
     return units

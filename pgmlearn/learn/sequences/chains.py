@@ -87,7 +87,7 @@ class Chains:
 
     def best(self, scores: Table, transition: Table) -> Positions:
         """The label of each position in its chain's best labelling."""
-        layout, evidence = self._whole.layout, self._whole.gather(scores)
+        layout, evidence = self._whole, self._whole.gather(scores)
         best, _ = sweeps.forward(layout, evidence, transition, 0, sweeps.BEST)
         labels = best.argmax(axis=1)  # right at the end of each chain; the rest are traced back
         for before, now in reversed(layout.steps):
@@ -96,17 +96,16 @@ class Chains:
 
     @cached_property
     def _whole(self) -> "_Packing":
-        return _Packing(Layout(self.lengths, self.lengths.max()), self.rows, self.n_labels)
+        return _Packing(self, self.lengths.max())
 
     @cached_property
     def _cut(self) -> "_Packing":
-        piece = best_piece(self.lengths, self.n_labels)
-        return _Packing(Layout(self.lengths, piece), self.rows, self.n_labels)
+        return _Packing(self, best_piece(self.lengths, self.n_labels))
 
     def _plainly(self, scores: Table, transition: Table) -> ChainMarginals | None:
-        packing, layout, top = self._cut, self._cut.layout, transition.max()
+        layout, top = self._cut, transition.max()
         tops = np.nan_to_num(scores.T.copy().max(axis=0), neginf=0)
-        evidence = packing.gather(np.exp(scores - tops[:, None]))
+        evidence = layout.gather(np.exp(scores - tops[:, None]))
         exact = np.exp(transition - top)
         factor = np.maximum(exact, FLOOR)
 
@@ -127,10 +126,10 @@ class Chains:
         log_z = np.add.reduceat(tops, self.lengths.cumsum() - self.lengths)
         log_z += top * (self.lengths - 1) + np.bincount(layout.chain, shed[layout.rank])
         alpha *= beta
-        return ChainMarginals(log_z, packing.scatter(alpha, len(scores)), exact * pairs)
+        return ChainMarginals(log_z, layout.scatter(alpha, len(scores)), exact * pairs)
 
     def _in_logs(self, scores: Table, transition: Table) -> ChainMarginals:
-        packing, layout, evidence = self._whole, self._whole.layout, self._whole.gather(scores)
+        layout, evidence = self._whole, self._whole.gather(scores)
         alpha, _ = sweeps.forward(layout, evidence, transition, 0, sweeps.LOGS)
         beta, ahead = sweeps.backward(layout, evidence, transition, 0, sweeps.LOGS)
         ahead[layout.last] = -np.inf
@@ -139,16 +138,17 @@ class Chains:
             logs = alpha[some, :, None] + transition + ahead[some, None]
             pairs += _shares(logs.reshape(-1, transition.size)).sum(axis=0)
         log_z = np.logaddexp.reduce(alpha[layout.last[layout.rank]], axis=1)
-        labels = packing.scatter(_shares(alpha + beta), len(scores))
+        labels = layout.scatter(_shares(alpha + beta), len(scores))
         return ChainMarginals(log_z, labels, pairs.reshape(transition.shape))
 
 
-class _Packing:
-    """Carries a table with a row for each row of scores to a layout's packed rows, and back."""
+class _Packing(Layout):
+    """A layout that carries a table with a row for each row of scores to packed rows, and back."""
 
-    def __init__(self, layout: Layout, rows: Positions | None, n_labels: int) -> None:
-        self.layout, self.rows = layout, layout.order if rows is None else rows[layout.order]
-        self.cells = (self.rows[:, None] * n_labels + np.arange(n_labels)).ravel()
+    def __init__(self, chains: Chains, piece: int) -> None:
+        super().__init__(chains.lengths, piece)
+        self.rows = self.order if chains.rows is None else chains.rows[self.order]
+        self.cells = (self.rows[:, None] * chains.n_labels + np.arange(chains.n_labels)).ravel()
 
     def gather(self, table: Table) -> Table:
         return table.take(self.rows, axis=0)

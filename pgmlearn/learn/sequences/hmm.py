@@ -122,7 +122,11 @@ def hmm_log_likelihood(model: HMM, sequences: Sequences) -> float:
 def hmm_posteriors(model: HMM, sequences: Sequences) -> list[Table]:
     """For each sequence, P(y[t] = k | the whole sequence), with the axes (t, k)."""
     observed = _Observed(*_read(sequences), *model.emission.shape)
-    return observed.split(observed.posteriors(model))
+    scores, transition = observed.scores(model)
+    unshared = Chains(observed.chains.lengths, len(transition))
+    log_z, labels, _ = unshared.marginals(scores[observed.rows], transition)
+    observed.require_possible(log_z)
+    return observed.split(labels)
 
 
 def hmm_predict(model: HMM, sequences: Sequences) -> list[Positions]:
@@ -165,13 +169,6 @@ class _Observed:
         self.require_possible(log_z)
         later, first = by_row.reshape(2, -1, len(pairs))
         return _Tables(first.sum(axis=0), pairs, (first + later)[:-2].T), float(log_z.sum())
-
-    def posteriors(self, model: HMM) -> Table:
-        scores, transition = self.scores(model)
-        unshared = Chains(self.lengths[self.used], len(transition))
-        log_z, labels, _ = unshared.marginals(scores[self.rows], transition)
-        self.require_possible(log_z)
-        return labels
 
     def require_possible(self, log_z: Table) -> None:
         if log_z.min() == -np.inf:

@@ -15,10 +15,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pgmlearn.arguments import Seed, check_amount, check_count, random_generator
+from pgmlearn.arguments import Seed, check_amount, check_count, finite_array, random_generator
 from pgmlearn.errors import PgmError
 from pgmlearn.learn.driver import Fit, Progress, Step, best_fit, viewing
-from pgmlearn.learn.sequences.chains import Chains, chain_log_partition, viterbi
+from pgmlearn.learn.sequences.chains import Chains, viterbi
 from pgmlearn.learn.sequences.layout import Positions
 from pgmlearn.learn.undirected.penalised import Penalised
 from pgmlearn.model.network import Table
@@ -38,11 +38,7 @@ class ChainCRF:
 
     def __post_init__(self) -> None:
         for name in ("emission", "bias", "transition"):
-            array = np.array(getattr(self, name), dtype=np.float64)
-            if not np.isfinite(array).all():
-                raise PgmError(f"The {name} weights must be finite.")
-            array.setflags(write=False)
-            object.__setattr__(self, name, array)
+            object.__setattr__(self, name, finite_array(f"{name} weights", getattr(self, name)))
         k, shapes = self.bias.size, (self.emission.shape, self.bias.shape, self.transition.shape)
         if (shapes[0][1:], *shapes[1:]) != ((k,), (k,), (k, k)):
             raise PgmError(f"The weights have shapes {shapes}; expected (D, K), (K,) and (K, K).")
@@ -86,11 +82,8 @@ class Accuracy(NamedTuple):
 
 def crf_nll(model: ChainCRF, words: Words, l2: float = 0.0) -> float:
     """-sum_m log P(y[m] | x[m]) + l2 |w|^2 / 2."""
-    check_amount("l2", l2)
-    batch, w = _Batch.of(words, model), model.weights
-    scores = model.scores(batch.features)
-    log_z = chain_log_partition(scores, model.transition, batch.lengths)
-    return float(log_z.sum() - _true_score(scores, model.transition, batch) + l2 * (w @ w) / 2)
+    penalty = check_amount("l2", l2) * float(model.weights @ model.weights) / 2
+    return penalty - _log_likelihood(model, _Batch.of(words, model))[0]
 
 
 def crf_gradient(model: ChainCRF, words: Words, l2: float = 0.0) -> ChainCRF:
@@ -198,18 +191,15 @@ def fit_crf_sgd(
 
 def _log_likelihood(model: ChainCRF, batch: _Batch) -> tuple[float, Table]:
     """sum_m log P(y[m] | x[m]), and its gradient: observed minus expected features."""
-    scores = model.scores(batch.features)
+    scores, cells = model.scores(batch.features), (np.arange(len(batch.labels)), batch.labels)
     chains = batch.chains(len(model.bias))
     log_z, expected, expected_pairs = chains.marginals(scores, model.transition)
     surprise, pair_surprise = -expected, -expected_pairs
-    surprise[np.arange(len(scores)), batch.labels] += 1
+    surprise[cells] += 1
     np.add.at(pair_surprise, batch.pairs, 1)
     slope = np.vstack([batch.features.T @ surprise, surprise.sum(axis=0), pair_surprise])
-    return _true_score(scores, model.transition, batch) - float(log_z.sum()), slope.ravel()
-
-
-def _true_score(scores: Table, transition: Table, batch: _Batch) -> float:
-    return float(scores[np.arange(len(scores)), batch.labels].sum() + transition[batch.pairs].sum())
+    true_score = scores[cells].sum() + model.transition[batch.pairs].sum()
+    return float(true_score - log_z.sum()), slope.ravel()
 
 
 class _Batch:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pgmlearn.arguments import Seed, check_amount, check_count, random_generator
+from pgmlearn.arguments import Seed, check_amount, check_count, finite_array, random_generator
 from pgmlearn.errors import PgmError, TooLargeError
 from pgmlearn.learn.driver import Fit, Progress, Step, best_fit
 from pgmlearn.model.memory import chunks
@@ -37,11 +37,7 @@ class RBM:
 
     def __post_init__(self) -> None:
         for name in "weights", "visible_bias", "hidden_bias":
-            array = _numbers(name, getattr(self, name)).astype(np.float64)
-            if not np.isfinite(array).all():
-                raise PgmError(f"The {name} must be finite.")
-            array.setflags(write=False)
-            object.__setattr__(self, name, array)
+            object.__setattr__(self, name, finite_array(name, getattr(self, name)))
         w, a, b = self.weights.shape, self.visible_bias.shape, self.hidden_bias.shape
         if not self.weights.size or len(w) != 2 or (a, b) != (w[:1], w[1:]):
             raise PgmError(f"An RBM needs the shapes (V, H), (V,) and (H,), not {(w, a, b)}.")
@@ -147,9 +143,8 @@ def fit_rbm(
             batches = np.array_split(generator.permutation(n), -(-n // batch_size))
             with np.errstate(over="ignore", invalid="ignore"):
                 for k, chosen in enumerate(batches):
-                    learner.update(
-                        v[chosen], rate * (1 - (epoch + k / len(batches)) / epochs), l2 / n
-                    )
+                    done = (epoch + k / len(batches)) / epochs
+                    learner.update(v[chosen], rate * (1 - done), l2 / n)
             if not np.isfinite(learner.w).all():
                 raise PgmError(f"The weights overflowed. Use a smaller rate than {rate:g}.")
             yield step(learner.model(), epoch + 1)
@@ -190,9 +185,7 @@ class _Learner:
 def _independent(v: Units, n_hidden: int, rng: np.random.Generator) -> RBM:
     """Each unit on as often as in the cases, with small weights to break the symmetry."""
     if (size := v.shape[1] * n_hidden) > MOST_WEIGHTS:
-        raise TooLargeError(
-            f"The machine would have {size:,} weights; the limit is {MOST_WEIGHTS:,}."
-        )
+        raise TooLargeError(f"The machine has {size:,} weights; the limit is {MOST_WEIGHTS:,}.")
     on = v.sum(axis=0, dtype=np.float64)
     bias = np.log((on + 1) / (len(v) - on + 1))
     return RBM(rng.normal(0, 0.01, (len(bias), n_hidden)), bias, np.zeros(n_hidden))
@@ -216,16 +209,12 @@ def _draw(p: Units, rng: np.random.Generator) -> Units:
     return (rng.random(p.shape, np.float32) < p).astype(p.dtype)
 
 
-def _numbers(name: str, values: ArrayLike) -> NDArray:
-    try:
-        array = np.asarray(values)
-        return array if array.dtype.kind in "biuf" else array.astype(np.float64)
-    except (TypeError, ValueError):
-        raise PgmError(f"The {name} must be an array of numbers.") from None
-
-
 def _checked_cases(cases: ArrayLike, model: RBM | None) -> Units:
-    v = _numbers("cases", cases)
+    try:
+        v = np.asarray(cases)
+        v = v if v.dtype.kind in "biuf" else v.astype(np.float64)
+    except (TypeError, ValueError):
+        raise PgmError("The cases must be an array of numbers.") from None
     if v.ndim != 2 or (model and v.shape[1] != len(model.visible_bias)):
         width = len(model.visible_bias) if model else "n_visible"
         raise PgmError(f"The cases have shape {v.shape}; expected (n_cases, {width}).")
