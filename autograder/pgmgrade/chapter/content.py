@@ -68,6 +68,13 @@ def cell_points(notebook: NotebookNode) -> dict[str, float]:
     return {_id(cell): float(cell.metadata.nbgrader.get("points", 0)) for cell in graded}
 
 
+def set_points(notebook: NotebookNode, points: Mapping[str, float]) -> None:
+    """A graded cell that is not named gets none."""
+    for cell in notebook.cells:
+        if has_role(cell, "grade", "task"):
+            cell.metadata.nbgrader.points = points.get(_id(cell), 0)
+
+
 class Chapter:
     def __init__(self, folder: Path, source: NotebookNode, library: Library | None = None) -> None:
         """It builds on the chapters of the `library`, by default the bundled ones."""

@@ -18,11 +18,8 @@ CELLS = "/cells"  # in the record, beside the names of files
 
 def paired_notebook(folder: Path) -> NotebookNode:
     """The chapter's source notebook, after writing whichever of the two files is behind."""
-    script, path, seen = (
-        folder / SCRIPT,
-        folder / f"{folder.name}.ipynb",
-        read_ledger(folder / RECORD),
-    )
+    script, path = folder / SCRIPT, folder / f"{folder.name}.ipynb"
+    seen = read_ledger(folder / RECORD)
     notebook = read_notebook(path) if path.exists() else None
     notebook_edited = notebook is not None and _essence(notebook) != seen.get(CELLS)
     if notebook is None or (script.exists() and file_digest(script) != seen.get(SCRIPT)):

@@ -1,7 +1,5 @@
 """A chapter's text in its two forms: chapter.py, and an ordinary nbgrader source notebook."""
 
-from __future__ import annotations
-
 import hashlib
 import re
 from collections.abc import Iterator
@@ -13,6 +11,7 @@ from typing import Any
 from nbformat import NotebookNode, from_dict, v4
 
 from pgmgrade.notebook.program import statements
+from pgmgrade.notebook.reading import new_cell
 from pgmgrade.notebook.roles import grade_id, has_role, problem_of
 from pgmlearn.formats.text import read_text
 from pgmlearn.problems.cells import answer_cell
@@ -60,7 +59,9 @@ def is_claim(cell: NotebookNode) -> bool:
 
 def cell_for_answer(name: str) -> NotebookNode:
     """Where a learner types the answer to a problem, or their id."""
-    return _cell("code", answer_cell(name), name, {"problem": name}, solution=True)
+    return new_cell(
+        "code", answer_cell(name), name, {"problem": name} | _roles(name, solution=True)
+    )
 
 
 def _long_cells(cells: list[NotebookNode]) -> Iterator[NotebookNode]:
@@ -71,15 +72,13 @@ def _long_cells(cells: list[NotebookNode]) -> Iterator[NotebookNode]:
         if name := metadata.pop("exercise", None):
             needs.add_exercise(name)
             points = float(metadata.pop("points", 1))
-            yield _cell("code", source, name, metadata, solution=True)
-            yield _cell("code", f"check({name})", f"test_{name}", {}, grade=True, points=points)
+            yield new_cell("code", source, name, metadata | _roles(name, solution=True))
+            yield _test_cell(name, f"check({name})", {}, points)
             continue
         if name := metadata.get("problem"):
             # The statement carries the points, as an exercise's test cell does.
             points = float(metadata.pop("points", 0))
-            yield _cell(
-                "code", f"%problem {name}", f"test_{name}", metadata, grade=True, points=points
-            )
+            yield _test_cell(name, f"%problem {name}", metadata, points)
             yield cell_for_answer(name)
             if not source:
                 continue
@@ -97,9 +96,7 @@ def _long_cells(cells: list[NotebookNode]) -> Iterator[NotebookNode]:
             roles = metadata.pop("nbgrader", {"locked": True} if "setup" in tags else {})
             if "folded" in tags:
                 metadata["jupyter"] = {"source_hidden": True}
-        built = _cell(cell.cell_type, source, name, metadata, **roles)
-        built.update({"attachments": attachments} if attachments else {})
-        yield built
+        yield new_cell(cell.cell_type, source, name, metadata | _roles(name, **roles), attachments)
 
 
 def short_cells(notebook: NotebookNode) -> Iterator[NotebookNode]:
@@ -132,7 +129,7 @@ def short_cells(notebook: NotebookNode) -> Iterator[NotebookNode]:
             metadata.pop("jupyter", None)
         if cell.get("attachments"):
             metadata["attachments"] = cell.attachments
-        yield _cell(cell.cell_type, source, "", metadata)
+        yield new_cell(cell.cell_type, source, "", metadata)
 
 
 def _authored(cell: NotebookNode) -> dict[str, Any]:
@@ -166,9 +163,8 @@ class _Needs:
 
     def line(self, cell: NotebookNode) -> str:
         """The cell's `%%needs` line, or "". What it defines then rests on those exercises too."""
-        if cell.cell_type != "code" or is_claim(cell) or has_role(cell, "grade", "solution"):
-            return ""
-        if is_suite_cell(cell):
+        is_shown = not (is_claim(cell) or is_suite_cell(cell))
+        if cell.cell_type != "code" or not is_shown or has_role(cell, "grade", "solution"):
             return ""
         bound: set[str] = set()
         needs: set[str] = set()
@@ -182,19 +178,13 @@ class _Needs:
         return f"%%needs {' '.join(sorted(needs, key=self._exercises.index))}\n"
 
 
-def _cell(
-    kind: str, source: str, identity: str, metadata: dict[str, Any], **roles: Any
-) -> NotebookNode:
-    cell: dict[str, Any] = {
-        "cell_type": kind,
-        "id": identity,
-        "metadata": metadata,
-        "source": source,
-    }
-    if kind == "code":
-        cell |= {"execution_count": None, "outputs": []}
-    if roles:
-        locked = bool(roles.get("grade")) and not roles.get("solution")
-        defaults = {"grade": False, "solution": False, "task": False, "locked": locked}
-        metadata["nbgrader"] = {"schema_version": 3, "grade_id": identity} | defaults | roles
-    return from_dict(cell)
+def _test_cell(name: str, source: str, metadata: dict[str, Any], points: float) -> NotebookNode:
+    roles = _roles(f"test_{name}", grade=True, points=points)
+    return new_cell("code", source, f"test_{name}", metadata | roles)
+
+
+def _roles(name: str, **roles: Any) -> dict[str, Any]:
+    """nbgrader's metadata for a cell with these roles, if it has any."""
+    locked = bool(roles.get("grade")) and not roles.get("solution")
+    defaults = {"grade": False, "solution": False, "task": False, "locked": locked}
+    return {"nbgrader": {"schema_version": 3, "grade_id": name} | defaults | roles} if roles else {}

@@ -139,7 +139,8 @@ def site(
     if not all(map(find_spec, SITE_TOOLS)):
         raise PgmError('The site needs more tools. In pgmlearn\'s folder: pip install ".[site]"')
     from pgmgrade.course.folder import Course, enclosing_course
-    from pgmgrade.site.build import LOCAL, Options, build_site
+    from pgmgrade.site.build import build_site
+    from pgmgrade.site.downloads import Addresses
 
     # `pgmgrade site my-course/site` means that course too, and must not give its answers away.
     root = enclosing_course() or enclosing_course(folder)
@@ -147,6 +148,8 @@ def site(
         click.echo(f"The site of the course in {root}, with what its kit holds.")
     else:
         click.echo("This is not a course's folder, so the site will hold every solution.")
-    options = Options(chapters, url or LOCAL, github or "", not no_browser, pyodide)
-    build_site(folder, Course(root) if root else None, options, click.echo)
+    address = (url or "http://localhost:8000").rstrip("/") + "/"
+    links = Addresses(address, github or "", browser=not no_browser)
+    for step in build_site(folder, Course(root) if root else None, chapters, links, pyodide):
+        click.echo(step)
     click.echo(f"Wrote {folder}. To look at it: python -m http.server -b localhost -d {folder}")

@@ -1,10 +1,6 @@
 """Diagnosis for feedback pages and the class report. None of it has any say in a score."""
 
-from __future__ import annotations
-
 import builtins
-import hashlib
-import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from time import perf_counter
@@ -14,6 +10,7 @@ from pgmlearn.checks.calling import MAX_TEXT
 from pgmlearn.checks.exercise import PublicExercise
 from pgmlearn.checks.plain import encode
 from pgmlearn.checks.verdict import MOST_LINES, Clue, Status, Verdict
+from pgmlearn.files import digest
 
 MOST_SECONDS, LEAST_SECONDS = 1.0, 0.05  # for reading the code of one answer
 MOST_CLUES = 3
@@ -76,20 +73,18 @@ def behaviour(exercise: PublicExercise, verdict: Verdict) -> dict[str, str]:
         t.fault and (t.fault[1] if exercise.accept or t.outcome.error else encode(t.got))
         for t in verdict.trials
     ]
-    rounded = json.loads(json.dumps(seen), parse_float=lambda x: float(f"{float(x):.6g}"))
     first = verdict.failing[0]
     raises = f", with {first.outcome.error}" if first.outcome.error in vars(builtins) else ""
     sentences = [f"The first public case to fail is “{first.case.note}”{raises}."]
     sentences += [clue.text for clue in verdict.clues if clue.method in ("relations", "contrast")]
-    digest = hashlib.sha256(repr(_as_floats(rounded)).encode()).hexdigest()[:16]
-    return {"behaviour": digest, "behaviour_text": " ".join(sentences)}
+    return {"behaviour": digest(_rounded(seen))[:16], "behaviour_text": " ".join(sentences)}
 
 
-def _as_floats(encoded: Any) -> Any:
-    """Without what only tells 3 from 3.0, or an integer array from one of floats."""
+def _rounded(encoded: Any) -> Any:
+    """To six digits, and without what only tells 3 from 3.0, or an integer array from floats."""
     match encoded:
         case dict():
-            return {key: _as_floats(part) for key, part in encoded.items() if key != "dtype"}
+            return {key: _rounded(part) for key, part in encoded.items() if key != "dtype"}
         case list():
-            return [_as_floats(part) for part in encoded]
-    return float(encoded) + 0.0 if isinstance(encoded, int | float) else encoded
+            return [_rounded(part) for part in encoded]
+    return float(f"{encoded:.6g}") + 0.0 if isinstance(encoded, int | float) else encoded

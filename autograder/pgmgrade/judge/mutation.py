@@ -26,11 +26,6 @@ from pgmlearn.checks.exercise import PublicExercise
 from pgmlearn.checks.verdict import Call, try_case
 from pgmlearn.errors import PgmError
 
-# Named one by one, so that a new kind of edit does not outdate every chapter's record.
-KINDS = (
-    *("comparison", "operator", "constant", "off by one", "axis", "sign", "logic", "sibling"),
-    *("swap", "variable", "dropped part", "dropped statement"),
-)
 LACKS = {
     "comparison": "has values on the boundary",
     "axis": "has a shape on which the axis matters",
@@ -72,7 +67,7 @@ def survivors(judge: Judge, name: str) -> list[Survivor]:
             return []  # a fault that `verify` reports in its own words
         public_seconds = LEAST_SECONDS + SLACK * (time.process_time() - began)
         found = []
-        for edit in filter(_is_repeatable, edits(solution, KINDS)):
+        for edit in filter(_is_repeatable, edits(solution)):
             mutant = _compiled(edit.apply(), namespace)
             if mutant and _passes(exercise, _caller(mutant, public_seconds)):
                 call = _caller(mutant, hidden_seconds)

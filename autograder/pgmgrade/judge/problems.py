@@ -1,7 +1,5 @@
 """Marking a notebook's problems, on the numbers that it showed. No code of the student's runs."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 

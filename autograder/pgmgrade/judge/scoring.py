@@ -36,13 +36,11 @@ class Attempt:
 
     program: Reading
     tests: list[Finding]
-    errors: frozenset[str]  # classes of exception, as the worker reports them
-    stopped: str
-    seconds: float
+    runner: Runner  # closed by now, with its account of the calls
 
     @property
     def fraction(self) -> float:
-        if "OffLimits" in self.errors:
+        if "OffLimits" in self.runner.errors:
             return 0.0
         return sum(test.holds for test in self.tests) / len(self.tests)
 
@@ -154,16 +152,10 @@ class Judge(AbstractContextManager["Judge"]):
             return try_cases(self.public.exercises[name], runner.call).status is Status.PASSED
 
     def _test(self, name: str, program: Reading) -> Attempt:
-        errors: set[str] = set()
         with self._runner(name, program) as runner:
-
-            def call(arguments: list[Any]) -> Outcome:
-                outcome = runner.call(arguments)
-                errors.add(outcome.error)
-                return outcome
-
-            tests = self.tests.run(self.public.exercises[name], call)
-        return Attempt(program, tests, frozenset(errors), runner.stopped, runner.spent)
+            return Attempt(
+                program, self.tests.run(self.public.exercises[name], runner.call), runner
+            )
 
     def _confirm_sound(self, name: str) -> None:
         """Before any points are lost, see that the teaching solution would have kept them."""
@@ -186,19 +178,19 @@ class Judge(AbstractContextManager["Judge"]):
         return Runner(self._launcher, job, self.time_limit(name) * share)
 
     def _explain(self, name: str, attempt: Attempt, notes: list[str]) -> Result:
-        exercise, program = self.public.exercises[name], attempt.program
+        exercise, program, runner = self.public.exercises[name], attempt.program, attempt.runner
         verdict, load_errors = self.try_public(name, program)
         errors = [*load_errors, *([verdict.trial.outcome] if verdict.trial else [])]
         if verdict.status is not Status.PASSED:
             verdict = stray_global(exercise, dict.fromkeys(program.variables(name))) or verdict
         if any(outcome.error == "ReferenceHidden" for outcome in errors):
             verdict = Verdict(Status.OFF_LIMITS, "It imports the reference, which is off limits.")
-        elif "OffLimits" in attempt.errors and verdict.status is not Status.OFF_LIMITS:
+        elif "OffLimits" in runner.errors and verdict.status is not Status.OFF_LIMITS:
             verdict = Verdict(Status.OFF_LIMITS, "It makes a call that the exercise rules out.")
-        elif attempt.stopped and verdict.status in (Status.PASSED, Status.STOPPED):
-            verdict = Verdict(Status.STOPPED, f"Your routine {attempt.stopped}.", verdict.trial)
+        elif runner.stopped and verdict.status in (Status.PASSED, Status.STOPPED):
+            verdict = Verdict(Status.STOPPED, f"Your routine {runner.stopped}.", verdict.trial)
         elif verdict.status is Status.PASSED:
-            raised = sorted(error for error in attempt.errors if error in vars(builtins))
+            raised = sorted(error for error in runner.errors if error in vars(builtins))
             crash = f", where it raises {raised[0]}" if raised else ""
             verdict = Verdict(Status.WRONG, f"It passes the public cases but not others{crash}.")
         details: dict[str, Any] = clues.behaviour(exercise, verdict)
@@ -228,9 +220,8 @@ class Judge(AbstractContextManager["Judge"]):
             if not seconds:
                 return verdict
             with self._runner(name, program) as runner:
-                reply = runner.read_code(
-                    clues.for_worker(self._stored, name), verdict.status, seconds
-                )
+                checks = clues.for_worker(self._stored, name)
+                reply = runner.read_code(checks, verdict.status, seconds)
         return replace(verdict, clues=(*clues.read_clues(reply), *verdict.clues))
 
     def _result(

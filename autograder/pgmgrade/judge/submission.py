@@ -4,8 +4,6 @@ Only what a routine depends on is run, so a slow scratch cell, a stray `exit()` 
 exercise's syntax error cannot cost it anything.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace

@@ -46,6 +46,6 @@ def _right(judge: Judge, name: str, subject: str, answer: str) -> Finding:
     if verdict.status is not Status.PASSED:
         case = f" ({verdict.trial.case.note})" if verdict.trial else ""
         return Finding(subject, False, f"fails the public check{case}: {verdict.message}")
-    limit = judge.time_limit(name)
-    advice = "; SLOW: use less data or a time_factor" if attempt.seconds > limit / ROOM else ""
-    return Finding(subject, True, f"{attempt.seconds:.2f} s of {limit:g} s{advice}")
+    seconds, limit = attempt.runner.spent, judge.time_limit(name)
+    advice = "; SLOW: use less data or a time_factor" if seconds > limit / ROOM else ""
+    return Finding(subject, True, f"{seconds:.2f} s of {limit:g} s{advice}")

@@ -1,7 +1,5 @@
 """Reading a notebook as someone handed it in, and telling which chapter it is."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterable, Mapping
@@ -25,7 +23,6 @@ def read_notebook(path: Path, outputs: bool = False) -> NotebookNode:
 
     With `outputs`, code cells keep theirs, unchecked: `rebuild` makes them inert.
     """
-    path = Path(path)
     if (size := path.stat().st_size) > MAX_BYTES:
         raise PgmError(f"{path.name} is larger than {MAX_BYTES // 2**20} MB.")
     if size == 0:
@@ -46,11 +43,10 @@ def read_notebook(path: Path, outputs: bool = False) -> NotebookNode:
             f"{path.name} has more than {MAX_CELLS:,} cells, "
             f"or more than {MAX_SOURCE_CHARACTERS:,} characters in them."
         )
-    for cell, saved in zip(cells, content["cells"], strict=True):
+    taken: set[str] = set()
+    for position, (cell, saved) in enumerate(zip(cells, content["cells"], strict=True)):
         if outputs and cell.cell_type == "code" and isinstance(saved.get("outputs"), list):
             cell.outputs = saved["outputs"]
-    taken: set[str] = set()
-    for position, cell in enumerate(cells):
         if not re.fullmatch(r"[\w-]{1,64}", cell.id, re.ASCII) or cell.id in taken:
             cell.id = f"unnamed-{position}"
         taken.add(cell.id)
@@ -64,22 +60,25 @@ def read_tickets(path: Path) -> dict[str, Ticket]:
 
 def _cell(cell: dict[str, Any]) -> NotebookNode:
     source = "".join(cell.get("source") or "")
+    source = source.encode(errors="replace").decode()  # JSON allows lone surrogates
     metadata = _mapping(cell.get("metadata"))
     if not isinstance(metadata.get("nbgrader", {}), dict):
         del metadata["nbgrader"]
-    kind = cell.get("cell_type") if cell.get("cell_type") in ("code", "markdown") else "raw"
-    extra: dict[str, Any] = {"outputs": [], "execution_count": None} if kind == "code" else {}
-    if kind != "code" and isinstance(cell.get("attachments"), dict):
-        extra["attachments"] = cell["attachments"]
-    return nbformat.from_dict(
-        {
-            "cell_type": kind,
-            "id": str(cell.get("id") or metadata.get("id") or ""),  # Colab keeps it in metadata
-            "metadata": metadata,
-            "source": source.encode(errors="replace").decode(),  # JSON allows lone surrogates
-            **extra,
-        }
-    )
+    kind = cell["cell_type"] if cell.get("cell_type") in ("code", "markdown") else "raw"
+    identity = str(cell.get("id") or metadata.get("id") or "")  # Colab keeps it in metadata
+    return new_cell(kind, source, identity, metadata, _mapping(cell.get("attachments")))
+
+
+def new_cell(
+    kind: str, source: str, identity: str, metadata: dict[str, Any], attachments: Any = None
+) -> NotebookNode:
+    """A cell that has not run. Unlike nbformat's own, it is not validated."""
+    cell: dict[str, Any] = {"cell_type": kind, "id": identity, "metadata": metadata}
+    if kind == "code":
+        cell |= {"execution_count": None, "outputs": []}
+    elif attachments:
+        cell["attachments"] = attachments
+    return nbformat.from_dict(cell | {"source": source})
 
 
 def _mapping(value: Any) -> dict[str, Any]:

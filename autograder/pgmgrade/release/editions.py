@@ -1,14 +1,13 @@
 """The cells of every release of a chapter, so that old text is never taken for a student's own."""
 
-import json
-
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
 
 from pgmgrade.course.folder import Course
+from pgmgrade.course.json_files import read_json, write_json
 from pgmgrade.notebook.program import Statement, as_module, statements_if_any
 from pgmgrade.notebook.rebuild import plain
-from pgmlearn.files import digest, write_text
+from pgmlearn.files import digest
 
 
 class Editions:
@@ -17,11 +16,10 @@ class Editions:
         self._cells = {cell.id: cell for cell in released.cells}
         # Both map the digest of a cell's text to the cell's id.
         self._now = {digest(plain(cell.source)): cell.id for cell in released.cells}
-        self._before = json.loads(self._path.read_bytes()) if self._path.is_file() else {}
+        self._before = read_json(self._path, dict[str, str]) or {}
 
     def remember(self) -> None:
-        self._path.parent.mkdir(parents=True, exist_ok=True)
-        write_text(self._path, json.dumps(self._before | self._now, indent=1))
+        write_json(self._path, dict[str, str], self._before | self._now)
 
     def updated(self, submitted: NotebookNode) -> NotebookNode:
         """The submission, with the untouched cells of earlier releases as they are now."""

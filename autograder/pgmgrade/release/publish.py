@@ -10,18 +10,18 @@ from nbgrader.nbgraderformat import MetadataValidator, ValidationError
 from nbgrader.preprocessors import ComputeChecksums, LockCells
 
 from pgmgrade.chapter.build import public_files
+from pgmgrade.chapter.content import cell_points, set_points
 from pgmgrade.chapter.source import cell_for_answer
 from pgmgrade.course.assignment import chosen_points
 from pgmgrade.course.folder import Course
 from pgmgrade.course.settings import FILE_NAME, ChapterSettings, write_chapters
-from pgmgrade.notebook.roles import grade_id, has_role
 from pgmgrade.release.cells import save_cells
 from pgmgrade.release.editions import Editions
 from pgmgrade.release.kit import build_kit
 from pgmgrade.release.numbers import drawn_files
 from pgmgrade.release.reveals import Reveal, note_reveals, reveals
 from pgmlearn.errors import PgmError
-from pgmlearn.files import copy_files, write_files, write_text
+from pgmlearn.files import copy_files, write_files
 from pgmlearn.problems.cells import STUDENT_ID
 from pgmlearn.workbook.editions import TERMS, stamped
 
@@ -59,11 +59,9 @@ def release(
 def stripped(course: Course, name: str, settings: ChapterSettings) -> NotebookNode:
     """The notebook that students get, with the course's points and nbgrader's checksums."""
     chapter = course.chapter(name)
-    notebook, points = chapter.released(), chosen_points(chapter.source, settings, name)
+    notebook = chapter.released()
     notebook.metadata.pop("widgets", None)  # saved widgets hold the solved notebook's outputs
-    for cell in notebook.cells:
-        if (graded := grade_id(cell)) in points:
-            cell.metadata.nbgrader.points = points[graded]
+    set_points(notebook, chosen_points(chapter.source, settings, name))
     if chapter.problems:
         opening = (i for i, cell in enumerate(notebook.cells) if "open_chapter(" in cell.source)
         notebook.cells.insert(next(opening, 0) + 1, cell_for_answer(STUDENT_ID))
@@ -88,19 +86,17 @@ def publish(course: Course, name: str, notebook: NotebookNode, settings: Chapter
     """Register the notebook and write it under release/, with its data and nothing else."""
     register(course, name, notebook, settings)
     folder = course.release(name).parent
-    folder.mkdir(parents=True, exist_ok=True)
     course.withhold(name, folder)
     copy_files(course.chapter(name).data, folder)
-    write_text(course.release(name), nbformat.writes(notebook) + "\n")
+    write_files({course.release(name).name: nbformat.writes(notebook) + "\n"}, folder)
 
 
 def _with_terms(notebook: NotebookNode, settings: ChapterSettings, zone: tzinfo) -> NotebookNode:
     """The notebook with its due date and points under its opening cell."""
-    graded = [cell for cell in notebook.cells if has_role(cell, "grade", "task")]
-    points = {str(grade_id(c)).removeprefix("test_"): c.metadata.nbgrader.points for c in graded}
+    points = cell_points(notebook)
     due = f"{settings.due.astimezone(zone):%a %d %b %Y, %H:%M %Z}" if settings.due else ""
     total = f"{sum(points.values()):g}"
-    parts = ", ".join(f"`{name}` {worth:g}" for name, worth in points.items())
+    parts = ", ".join(f"`{x.removeprefix('test_')}` {worth:g}" for x, worth in points.items())
     text = f"> **Due {due}.** " if due else "> "
     text += f"**Points: {total}** ({parts})."
     terms = nbformat.v4.new_markdown_cell(text, id=TERMS, metadata={"due": due, "points": total})

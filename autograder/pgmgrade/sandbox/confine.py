@@ -1,7 +1,5 @@
 """Confining a worker on Linux: Landlock or a jail for files, and seccomp for everything else."""
 
-from __future__ import annotations
-
 import errno
 import os
 import platform

@@ -50,6 +50,7 @@ class Runner(AbstractContextManager["Runner"]):
         self._charged_until = 0.0
         self.spent = 0.0
         self.load_errors: list[Outcome] = []
+        self.errors: set[str] = set()  # of its calls: classes of exception, as the worker has them
         self.stopped = ""  # why a call was stopped, in the judge's own words
 
     def __exit__(self, *_: object) -> None:
@@ -62,7 +63,9 @@ class Runner(AbstractContextManager["Runner"]):
                 if self._link is None:
                     self._start()
                 request = {"call": self._job.name, "arguments": arguments, "rules": self._job.rules}
-                return self._outcome(request, self._limit - self.spent)
+                outcome = self._outcome(request, self._limit - self.spent)
+                self.errors.add(outcome.error)
+                return outcome
             except Stopped as stop:
                 self._stop()
                 self._restarts += 1

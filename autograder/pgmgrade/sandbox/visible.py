@@ -1,7 +1,5 @@
 """The files that a worker may read: Python, the kit, and the kit's libraries."""
 
-from __future__ import annotations
-
 import re
 import sys
 import sysconfig

@@ -1,4 +1,4 @@
-"""Other people's files that a site serves itself, fetched once and kept in the user's cache."""
+"""Other people's tools, and their files that a site serves: fetched once, and then cached."""
 
 import shutil
 import subprocess
@@ -20,6 +20,15 @@ def cache(kind: str) -> Path:
     return folder
 
 
+def run_tool(failure: str, command: list[str], folder: Path) -> str:
+    """Return what it printed, or refuse with the words `failure`."""
+    done = subprocess.run(command, cwd=folder, capture_output=True, check=False)
+    printed = (done.stdout + done.stderr).decode(errors="replace")
+    if done.returncode:
+        raise PgmError(f"{failure}:\n{printed[-3000:].strip()}")
+    return printed
+
+
 def from_npm(package: str) -> Path:
     """The folder of a package, given as name@version. None of its scripts is run."""
     folder = cache("npm") / package.replace("/", "-")
@@ -29,9 +38,7 @@ def from_npm(package: str) -> Path:
         raise PgmError(f"The site needs {package} from npm. Install Node.js, which includes npm.")
     with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
         command = [npm, "pack", "--ignore-scripts", package]
-        done = subprocess.run(command, cwd=scratch, capture_output=True, text=True, check=False)
-        if done.returncode:
-            raise PgmError(f"npm could not fetch {package}:\n{done.stderr.strip()}")
+        run_tool(f"npm could not fetch {package}", command, Path(scratch))
         with tarfile.open(next(Path(scratch).glob("*.tgz"))) as archive:
             archive.extractall(scratch, filter="data")
         if not folder.is_dir():  # another build may have been quicker

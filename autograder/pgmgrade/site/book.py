@@ -2,7 +2,6 @@
 
 import re
 import shutil
-import subprocess
 import sys
 from collections.abc import Mapping
 from pathlib import Path
@@ -11,12 +10,11 @@ import nbformat
 
 from pgmgrade.chapter.build import WELCOME
 from pgmgrade.output.pages import render
-from pgmgrade.site.assets import MATHJAX, from_npm
+from pgmgrade.site.assets import MATHJAX, from_npm, run_tool
 from pgmgrade.site.downloads import Addresses
 from pgmgrade.site.pages import page
 from pgmgrade.site.running import Outputs
 from pgmgrade.site.workbook import Workbook
-from pgmlearn.errors import PgmError
 from pgmlearn.files import copy_files, files_in, write_text
 from pgmlearn.locations import DATA
 
@@ -55,18 +53,8 @@ def write_book(
     for name in ("index.md", "running.md"):
         write_text(sources / name, render(name, __package__, **values, manual=_contents(manual)))
     shutil.copyfile(HERE / "templates" / "conf.txt", sources / "conf.py")
-    sphinx = ["sphinx", "--quiet", "--doctree-dir", "_trees", ".", str(site)]
-    print(run_tool(sphinx, sources), end="", file=sys.stderr)  # its warnings
-
-
-def run_tool(arguments: list[str], folder: Path) -> str:
-    """Run a module of this Python. Return what it printed."""
-    command = [sys.executable, "-m", *arguments]
-    done = subprocess.run(command, cwd=folder, capture_output=True, check=False)
-    printed = (done.stdout + done.stderr).decode(errors="replace")
-    if done.returncode:
-        raise PgmError(f"{arguments[0]} failed. {printed[-3000:]}")
-    return printed
+    sphinx = [sys.executable, "-m", "sphinx", "--quiet", "--doctree-dir", "_trees", ".", str(site)]
+    print(run_tool("Sphinx failed", sphinx, sources), end="", file=sys.stderr)  # its warnings
 
 
 def _manual(workbook: Workbook) -> dict[str, Path]:

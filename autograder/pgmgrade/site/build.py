@@ -1,8 +1,8 @@
 """The whole site, built beside its folder and then put in place of the last one."""
 
 import tempfile
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from pgmgrade.course.folder import Course
@@ -16,21 +16,16 @@ from pgmlearn.errors import PgmError
 
 CONTENTS = ".pgmlearn-site"
 PARTIAL = ".partial-site-"
-LOCAL = "http://localhost:8000/"
-
-
-@dataclass(frozen=True)
-class Options:
-    chapters: Sequence[str] = ()
-    url: str = LOCAL
-    github: str = ""
-    browser: bool = True
-    pyodide: Path | None = None
 
 
 def build_site(
-    folder: Path, course: Course | None, options: Options, say: Callable[[str], None] = print
-) -> None:
+    folder: Path,
+    course: Course | None,
+    chapters: Sequence[str],
+    links: Addresses,
+    pyodide: Path | None,
+) -> Iterator[str]:
+    """Build it, and say which part is next."""
     folder = folder.resolve()
     earlier = _earlier_site(folder)
     folder.mkdir(parents=True, exist_ok=True)
@@ -39,20 +34,19 @@ def build_site(
         tempfile.TemporaryDirectory(dir=folder, prefix=PARTIAL) as partial,
     ):
         scratch, site = Path(work), Path(partial, "new")
-        workbook = lay_out(scratch / "workbook", course, options.chapters)
+        workbook = lay_out(scratch / "workbook", course, chapters)
         wheel = workbook.light_wheel(site / "wheels")
-        url = options.url.rstrip("/") + "/"
-        links = Addresses(url, f"wheels/{wheel.name}", options.github, options.browser)
+        links = replace(links, wheel=f"wheels/{wheel.name}")
         write_downloads(site, workbook, links)
-        if options.browser:
-            say("Making the workbook for the browser.")
+        if links.browser:
+            yield "Making the workbook for the browser."
             write_lite(site / "lite", scratch / "lite", workbook)
-            write_pyodide(site / "lite" / PYODIDE, wheel, workbook.requirements, options.pyodide)
+            write_pyodide(site / "lite" / PYODIDE, wheel, workbook.requirements, pyodide)
         runs = {}
         for name in workbook.chapters:
-            say(f"Running {name}.")
+            yield f"Running {name}."
             runs[name] = outputs(workbook, name)
-        say("Setting the book.")
+        yield "Setting the book."
         write_book(site, scratch / "book", workbook, runs, links)
         (site / ".nojekyll").touch()  # or GitHub Pages would leave out _static/
         made = sorted(entry.name for entry in site.iterdir())

@@ -8,7 +8,7 @@ import nbformat
 
 from pgmgrade.chapter.build import WELCOME
 from pgmgrade.site.workbook import Workbook
-from pgmlearn.files import write_text
+from pgmlearn.files import write_files, write_text
 
 # The wheel's name changes with each edition, and a saved notebook must find the newest.
 POINTER = "wheel.txt"
@@ -27,9 +27,9 @@ if sys.platform != "emscripten" and not importlib.util.find_spec("pgmgrade"):
 @dataclass(frozen=True)
 class Addresses:
     site: str  # ends in a slash
-    wheel: str  # within the site
     github: str  # OWNER/REPOSITORY/BRANCH, if that holds the site's notebooks/
     browser: bool  # whether there is a lite/
+    wheel: str = ""  # within the site, once it is built
 
     def colab(self, name: str) -> str:
         """Colab opens a notebook from GitHub, and from no other site."""
@@ -42,7 +42,6 @@ class Addresses:
 
 def write_downloads(site: Path, workbook: Workbook, links: Addresses) -> None:
     write_text(site / POINTER, links.wheel)
-    (site / "notebooks").mkdir()
     for name in [WELCOME, *workbook.chapters]:
         notebook = workbook.notebook(name)
         for cell in notebook.cells:
@@ -51,4 +50,4 @@ def write_downloads(site: Path, workbook: Workbook, links: Addresses) -> None:
         source = INSTALL.format(site=links.site, pointer=POINTER)
         code = (i for i, cell in enumerate(notebook.cells) if cell.cell_type == "code")
         notebook.cells.insert(next(code, 0), nbformat.v4.new_code_cell(source, id="install"))
-        write_text(site / "notebooks" / f"{name}.ipynb", nbformat.writes(notebook) + "\n")
+        write_files({f"notebooks/{name}.ipynb": nbformat.writes(notebook) + "\n"}, site)

@@ -1,16 +1,17 @@
 """The workbook in the browser, on JupyterLite."""
 
 import json
+import sys
 from pathlib import Path
 
 import nbformat
 from jupyter_core.paths import jupyter_path
 from jupyterlite_pyodide_kernel.constants import PYODIDE_KERNEL_PLUGIN_ID
 
-from pgmgrade.site.book import run_tool
+from pgmgrade.site.assets import run_tool
 from pgmgrade.site.pyodide import FOR_THE_KERNEL, START
 from pgmgrade.site.workbook import Workbook
-from pgmlearn.files import copy_files, write_text
+from pgmlearn.files import copy_files, write_files
 from pgmlearn.workbook.my_work import PAGE
 from pgmlearn.workbook.start import handed_out
 
@@ -60,9 +61,9 @@ def write_lite(folder: Path, sources: Path, workbook: Workbook) -> None:
         "jupyter_lite_config.json": {"LiteBuildConfig": building},
         "overrides.json": SETTINGS,
     }
-    for name, content in files.items():
-        write_text(sources / name, json.dumps(content))
-    run_tool(["jupyterlite_core", "build", "--output-dir", str(folder)], sources)
+    write_files({name: json.dumps(content) for name, content in files.items()}, sources)
+    command = [sys.executable, "-m", "jupyterlite_core", "build", "--output-dir", str(folder)]
+    run_tool("JupyterLite failed", command, sources)
 
 
 def _extension(name: str) -> Path:

@@ -4,7 +4,6 @@ Its lock file lists the workbook too, so a kernel starts with everything in plac
 """
 
 import json
-import zipfile
 from collections.abc import Iterable, Iterator
 from importlib import metadata
 from pathlib import Path
@@ -17,7 +16,7 @@ from packaging.utils import canonicalize_name
 
 from pgmgrade.site.assets import GRAPHVIZ, cache, from_npm
 from pgmlearn.errors import PgmError
-from pgmlearn.files import copy_files, file_digest, replacing, write_text
+from pgmlearn.files import copy_files, file_digest, replacing, write_text, write_zip
 
 RUNTIME = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "python_stdlib.zip")
 FOR_THE_KERNEL = ["comm", "ipython", "jedi", "micropip"]
@@ -74,10 +73,8 @@ def repacked(name: str, folder: Path) -> Path:
             "Add --no-browser to make the site without the workbook in the browser."
         )
     wheel = folder / f"{name.replace('-', '_')}-{installed.version}-py3-none-any.whl"
-    with zipfile.ZipFile(wheel, "w", zipfile.ZIP_DEFLATED) as archive:
-        for file in installed.files or ():
-            if not {"..", "__pycache__"} & {*file.parts}:
-                archive.writestr(file.as_posix(), file.read_binary())
+    own = (file for file in installed.files or () if not {"..", "__pycache__"} & {*file.parts})
+    write_zip(wheel, {file.as_posix(): Path(file.locate()) for file in own})
     return wheel
 
 

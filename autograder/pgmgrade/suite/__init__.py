@@ -1,7 +1,5 @@
 """What a chapter's suite is written with. See docs/writing-a-chapter.md."""
 
-from __future__ import annotations
-
 import ast
 import inspect
 from collections.abc import Callable, Mapping, Sequence

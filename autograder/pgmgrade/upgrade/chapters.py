@@ -7,13 +7,12 @@ from tempfile import TemporaryDirectory
 import nbformat
 
 from pgmgrade.chapter import stored
-from pgmgrade.chapter.content import Chapter, Library, cell_points
+from pgmgrade.chapter.content import Chapter, Library, cell_points, set_points
 from pgmgrade.chapter.pairing import paired_notebook
 from pgmgrade.chapter.source import SCRIPT, as_script, source_notebook
-from pgmgrade.notebook.roles import grade_id, has_role
 from pgmgrade.upgrade.merging import merge
 from pgmlearn.errors import PgmError
-from pgmlearn.files import copy_files, file_digest, files_in, write_text
+from pgmlearn.files import copy_files, file_digest, files_in, write_files, write_text
 from pgmlearn.formats.text import read_text
 
 
@@ -58,9 +57,8 @@ def _update(theirs: Path, base: Path, ours: Path, aside: Path) -> Path | None:
         merged, left_out = merge(before, new, own)
         write_text(theirs, merged)
         if left_out:
-            aside.parent.mkdir(parents=True, exist_ok=True)
-            write_text(diff := aside.with_name(f"{aside.name}.diff"), left_out)
-            return diff
+            write_files({f"{aside.name}.diff": left_out}, aside.parent)
+            return aside.with_name(f"{aside.name}.diff")
     elif ours.exists():
         copy_files({aside.name: ours}, aside.parent)
         return aside
@@ -83,9 +81,7 @@ def _keep_points(folder: Path, points: dict[str, float]) -> list[str]:
     if lost := points.keys() - offered.keys():
         raise PgmError(f"it would lose {', '.join(sorted(lost))}.")
     if offered != points:
-        for cell in notebook.cells:
-            if has_role(cell, "grade", "task"):
-                cell.metadata.nbgrader.points = points.get(grade_id(cell) or "", 0)
+        set_points(notebook, points)
         nbformat.write(notebook, folder / f"{folder.name}.ipynb")
     new = ", ".join(name.removeprefix("test_") for name in offered if name not in points)
     return [f"{folder.name} is released, so what is new in it has 0 points: {new}."] if new else []

@@ -1,7 +1,6 @@
 """The steps of `pgmgrade upgrade`. Wherever it is stopped, running it again finishes the job."""
 
 import shutil
-import zipfile
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
@@ -15,7 +14,7 @@ from pgmgrade.course.settings import FILE_NAME, read_settings
 from pgmgrade.course.suites import gather_suites, link_suites
 from pgmgrade.release.publish import TooEarly, publish, release, stripped
 from pgmgrade.upgrade.chapters import update_chapter
-from pgmlearn.files import copy_files, file_digest, files_in, replacing, write_text
+from pgmlearn.files import copy_files, file_digest, files_in, write_text, write_zip
 
 FIRST_RELEASE = Path(__file__).with_name("0.1.0.zip")  # its courses have no record of their own
 # All that an upgrade changes, and all that grading again changes and cannot make anew.
@@ -52,16 +51,11 @@ def upgrade(root: Path) -> Iterator[str]:
 
 def _back_up(root: Path) -> Path:
     target = root / "backups" / f"before-upgrade-{datetime.now():%Y%m%d-%H%M%S-%f}.zip"
-    target.parent.mkdir(exist_ok=True)
     entries = [entry for pattern in BACKED_UP.split() for entry in root.glob(pattern)]
-    with (
-        replacing(target) as scratch,
-        zipfile.ZipFile(scratch, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive,
-    ):
-        for entry in entries:
-            if entry.resolve() != root / "source" or entry.name == "source":  # not the link too
-                for file in filter(Path.is_file, [entry, *entry.rglob("*")]):
-                    archive.write(file, file.relative_to(root))
+    # suites/ may be a link to source/, which is not wanted twice.
+    entries = [x for x in entries if x.resolve() != root / "source" or x.name == "source"]
+    files = (file for entry in entries for file in [entry, *entry.rglob("*")] if file.is_file())
+    write_zip(target, {file.relative_to(root).as_posix(): file for file in files})
     return target
 
 
