@@ -145,3 +145,25 @@ def test_a_student_s_chapter_gives_its_due_date_and_points(unreleased):
         total = sum(cell.metadata.get("nbgrader", {}).get("points", 0) for cell in cells)
         assert f"Due {written}, 17:00" in cells[1].source
         assert f"Points: {total:g}" in cells[1].source
+
+
+@pytest.mark.parametrize("kind", ["MARK SCHEME", "HIDDEN TESTS"])
+def test_a_secret_region_that_is_not_closed_releases_nothing(unreleased, kind):
+    script = unreleased / "source" / FIRST / "chapter.py"
+    edit(script, "never negative?", f"never negative?\n# BEGIN {kind}\n# - Minus times minus")
+    assert f"BEGIN {kind} without an END" in pgmgrade(unreleased, "release", "1", status=1)
+    assert not (unreleased / "release").exists()
+
+
+def test_a_picture_in_a_model_answer_stays_out_of_the_kit(unreleased):
+    course = Course(unreleased)
+    notebook = course.chapter(FIRST).source
+    asked, model = notebook.cells[-2:]
+    asked.source += " ![](attachment:the%20graph.png)"
+    asked.attachments = {"the graph.png": {"image/png": "ForAll00"}}
+    model.source = model.source.replace("secret.", "secret. ![](attachment:answer.png)")
+    model.attachments = {"answer.png": {"image/png": "Secret00"}}
+    nbformat.write(notebook, course.source(FIRST))
+    pgmgrade(unreleased, "release", "1")
+    released = kit_files(unreleased)[f"kit/pgmlearn/_notebooks/{FIRST}.ipynb"]
+    assert b"ForAll00" in released and b"Secret00" not in released

@@ -9,7 +9,9 @@ from collections.abc import Iterator, Mapping
 from contextlib import chdir, contextmanager
 from functools import cache, cached_property
 from pathlib import Path
+from textwrap import indent, shorten
 from typing import Any
+from urllib.parse import unquote
 
 from nbformat import NotebookNode
 
@@ -31,7 +33,7 @@ QUIZ = "QUIZ"  # a chapter with this file gets a kit of its own, with no hints a
 
 CODE_STUB = "# YOUR CODE HERE\nraise NotImplementedError()"
 TEXT_STUB = "YOUR ANSWER HERE"
-_REGION = re.compile(r"^([ \t]*).*BEGIN SOLUTION.*\n((?:.*\n)*?).*END SOLUTION.*$", re.MULTILINE)
+_HIDDEN = ("HIDDEN TESTS", "MARK SCHEME")  # regions that nbgrader keeps from students
 
 
 def bundled_chapters() -> list[str]:
@@ -229,6 +231,9 @@ class Chapter:
                 cell.source = answer_cell(name) if name else _stubbed(cell.source, cell.cell_type)
                 cell.metadata["deletable"] = False
             cell.source = _shown(cell.source)
+            for name in list(cell.get("attachments", ())):
+                if f"attachment:{name}" not in unquote(cell.source):  # it was in a model answer
+                    del cell.attachments[name]
             # The arrow keys skip a folded cell, so one that an answer needs is shown open.
             if "jupyter" in cell.metadata and any(s in cell.source for s in self._helpers):
                 del cell.metadata["jupyter"]
@@ -277,8 +282,10 @@ class Chapter:
                 )
             if not has_role(cell, "solution") and "BEGIN SOLUTION" in cell.source:
                 raise PgmError(f"{self.name}: a cell that is not an answer holds a solution.")
-            if cell.source.count("BEGIN SOLUTION") != len(_REGION.findall(cell.source)):
-                raise PgmError(f"{self.name}: {_id(cell)} has BEGIN SOLUTION without an END.")
+            for kind in ("SOLUTION", *_HIDDEN):
+                if cell.source.count(f"BEGIN {kind}") != len(_region(kind).findall(cell.source)):
+                    place = _id(cell) or f"the cell {shorten(cell.source, 60)!r}"
+                    raise PgmError(f"{self.name}: {place} has BEGIN {kind} without an END.")
 
     def _read_code(self) -> None:
         for cell in self.source.cells:
@@ -320,18 +327,22 @@ def _id(cell: NotebookNode) -> str:
     return grade_id(cell) or ""
 
 
+def _region(kind: str) -> re.Pattern[str]:
+    """Its groups are the indentation of the first marker, and the lines between the two."""
+    return re.compile(rf"^([ \t]*).*BEGIN {kind}.*\n((?:.*\n)*?).*END {kind}.*$", re.MULTILINE)
+
+
 def _unmarked(source: str) -> str:
-    return _REGION.sub(lambda region: region[2].removesuffix("\n"), source)
+    return _region("SOLUTION").sub(lambda region: region[2].removesuffix("\n"), source)
 
 
 def _stubbed(source: str, kind: str) -> str:
     stub = CODE_STUB if kind == "code" else TEXT_STUB
-    lines = stub.split("\n")
-    text, regions = _REGION.subn(lambda r: "\n".join(r[1] + line for line in lines), source)
+    text, regions = _region("SOLUTION").subn(lambda region: indent(stub, region[1]), source)
     return text if regions else stub
 
 
 def _shown(source: str) -> str:
-    """Without the regions that nbgrader keeps from students."""
-    hidden = r"^.*BEGIN (HIDDEN TESTS|MARK SCHEME).*\n(?:.*\n)*?.*END \1.*$\n?"
-    return re.sub(hidden, "", source, flags=re.MULTILINE)
+    for kind in _HIDDEN:
+        source = re.sub(_region(kind).pattern + r"\n?", "", source, flags=re.MULTILINE)
+    return source
