@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from pgmlearn.inference.evidence import (
+    Batch,
     Layout,
     checked_cases,
     checked_network,
@@ -43,17 +44,17 @@ def posteriors(
 
     An impossible case raises `ImpossibleCaseError`.
     """
-    layout, codes = _prepared(network, data)
+    layout, theta, codes = _prepared(network, data)
     names = [variables] if isinstance(variables, str) else variables
     result = {
         x: np.zeros((len(codes), len(network.states(x))))
         for x in (network.variables if names is None else names)
     }
-    wanted = {x: len(layout.inferred) + i for i, x in enumerate(layout.free) if x in result}
+    wanted = {x: len(layout.pools) + i for i, x in enumerate(layout.indicated) if x in result}
     for cases in layout.chunks(len(codes)):
-        factors = layout.factors(network.cpds, codes[cases])
+        factors = Batch(layout, codes[cases]).factors(theta)
         log_z, tables = layout.plan.marginals(factors, wanted=wanted.values())
-        _require_possible(network, layout, codes, cases, log_z)
+        _require_possible(network, layout, theta, codes, cases, log_z)
         for x, table in zip(wanted, tables, strict=True):
             result[x][cases] = table.T
     for x, table in result.items():
@@ -67,26 +68,22 @@ def family_posteriors(network: BayesianNetwork, data: Dataset) -> Tables:
 
     An impossible case raises `ImpossibleCaseError`.
     """
-    layout, codes = _prepared(network, data)
-    families = layout.inferred + layout.complete
-    folded = [np.zeros((len(codes), *family.folded_shape)) for family in families]
+    layout, theta, codes = _prepared(network, data)
+    result = {x: np.zeros((len(codes), *shape)) for x, shape in layout.entries.shapes.items()}
     for cases in layout.chunks(len(codes)):
         chunk = codes[cases]
         log_z, tables = layout.plan.marginals(
-            layout.factors(network.cpds, chunk), wanted=range(len(layout.inferred)), per_case=True
+            Batch(layout, chunk).factors(theta), wanted=range(len(layout.pools)), per_case=True
         )
-        _require_possible(network, layout, codes, cases, log_z)
+        _require_possible(network, layout, theta, codes, cases, log_z)
         tables += [np.ones(len(chunk))] * len(layout.complete)
-        for family, table, out in zip(families, tables, folded, strict=True):
-            by_case = table.transpose(-1, *range(table.ndim - 1))
-            if family.columns:
-                out[cases][np.arange(len(chunk)), ..., family.configurations(chunk)] = by_case
-            else:
-                out[cases, ..., 0] = by_case
-    result = {
-        f.child: f.unfold(out, (len(codes),)) for f, out in zip(families, folded, strict=True)
-    }
-    return {x: result[x] for x in network.variables}
+        for pool, table in zip(layout.pools + layout.complete, tables, strict=True):
+            [x] = pool.children
+            # A case's observed states choose the slice of the family that its table fills.
+            axes = [1 + network.family(x).index(v) for v in pool.seen + pool.free]
+            rows = (np.arange(len(chunk)), *chunk.T[list(pool.columns)]) if pool.seen else ...
+            result[x][cases].transpose(0, *axes)[rows] = np.moveaxis(table, -1, 0)
+    return result
 
 
 def most_probable_explanation(network: BayesianNetwork, data: Dataset) -> Dataset:
@@ -95,16 +92,17 @@ def most_probable_explanation(network: BayesianNetwork, data: Dataset) -> Datase
     A gap in one of the network's `readings` is summed out, then filled to suit the explanation.
     Ties break the same way on every run. An impossible case raises `ImpossibleCaseError`.
     """
-    layout, codes = _prepared(network, data)
+    layout, theta, codes = _prepared(network, data)
     filled = np.array(codes)
     for cases in layout.chunks(len(codes)):
         chunk = codes[cases]
         log_max = np.empty(len(chunk))
         for some, cpds in _without_unknown_readings(network, chunk):
-            log_max[some], states = layout.plan.maximise(layout.factors(cpds, chunk[some]))
+            factors = Batch(layout, chunk[some]).factors(layout.entries.vector(cpds))
+            log_max[some], states = layout.plan.maximise(factors)
             for x, column in states.items():
                 filled[cases][some, network.index(x)] = column
-        _require_possible(network, layout, codes, cases, log_max)
+        _require_possible(network, layout, theta, codes, cases, log_max)
     return Dataset(network, filled, data.weights)
 
 
@@ -130,24 +128,24 @@ def weighted_sum(log_p: Table, weights: Table | None) -> float:
     return float(log_p.sum() if weights is None else weights @ np.where(weights > 0, log_p, 0))
 
 
-def _prepared(network: BayesianNetwork, data: Dataset) -> tuple[Layout, Codes]:
+def _prepared(network: BayesianNetwork, data: Dataset) -> tuple[Layout, Table, Codes]:
     codes = checked_cases(checked_network(network), data).codes
-    return layout_for(network.dag, codes), codes
+    layout = layout_for(network.dag, codes)
+    return layout, layout.entries.vector(network.cpds), codes
 
 
 def _log_likelihoods(network: BayesianNetwork, data: Dataset) -> Iterator[tuple[slice, Table]]:
-    layout, codes = _prepared(network, data)
-    cpds = network.cpds
+    layout, theta, codes = _prepared(network, data)
     for cases in layout.chunks(len(codes)):
-        log_p = layout.log_complete(cpds, codes[cases])
-        if layout.free:
-            log_p += layout.plan.log_sum(layout.factors(cpds, codes[cases]))
+        log_p = layout.log_complete(theta, codes[cases])
+        if layout.pools:
+            log_p += layout.plan.log_sum(Batch(layout, codes[cases]).factors(theta))
         yield cases, log_p
 
 
 def _require_possible(
-    network: BayesianNetwork, layout: Layout, codes: Codes, cases: slice, log_z: Table
+    network: BayesianNetwork, layout: Layout, theta: Table, codes: Codes, cases: slice, log_z: Table
 ) -> None:
-    log_p = log_z + layout.log_complete(network.cpds, codes[cases])
+    log_p = log_z + layout.log_complete(theta, codes[cases])
     if log_p.min() == -np.inf:
         raise impossible_case(network, codes, cases.start + int(log_p.argmin()))

@@ -8,133 +8,132 @@ always observed needs no inference at all.
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import lru_cache
-from typing import NamedTuple
+from functools import cached_property, lru_cache
+from itertools import compress
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pgmlearn.errors import ImpossibleCaseError, PgmError, TooLargeError
-from pgmlearn.inference.plan import Plan
+from pgmlearn.inference.plan import cached_plan
+from pgmlearn.inference.pools import FEW_SLICES, Entries, Indices, Pool, pooled
 from pgmlearn.inference.tree import TYPICAL_PASSES
 from pgmlearn.model.dag import DAG
 from pgmlearn.model.dataset import MISSING, Codes, Dataset, checked_dataset
 from pgmlearn.model.memory import chunks
-from pgmlearn.model.network import BayesianNetwork, Table, Tables
+from pgmlearn.model.network import BayesianNetwork, Table
 
 # A job this small takes less time than making a plan for its own pattern of gaps.
 FEW_CASES = 64
 FEW_ENTRIES = 2**20
 
-
-class FamilyLayout(NamedTuple):
-    """One table, seen as (*axes to infer, configuration of the observed members)."""
-
-    child: str
-    free: tuple[str, ...]
-    columns: tuple[int, ...]  # of the observed members
-    axes: tuple[int, ...]  # of the table: free members first
-    shape: tuple[int, ...]  # in that order
-
-    @classmethod
-    def of(cls, dag: DAG, child: str, observed: frozenset[str]) -> FamilyLayout:
-        members, shape = dag.family(child), dag.shape(child)
-        axes = tuple(sorted(range(len(members)), key=lambda axis: members[axis] in observed))
-        free = tuple(x for x in members if x not in observed)
-        columns = tuple(dag.index(x) for x in members if x in observed)
-        return cls(child, free, columns, axes, tuple(shape[axis] for axis in axes))
-
-    @property
-    def folded_shape(self) -> tuple[int, ...]:
-        """(*free members, configurations)."""
-        return (*self.shape[: len(self.free)], math.prod(self.shape[len(self.free) :]))
-
-    def configurations(self, codes: Codes) -> NDArray[np.intp]:
-        """Which configuration of the observed members each case has."""
-        index = np.zeros(len(codes), np.intp)
-        for column, size in zip(self.columns, self.shape[len(self.free) :], strict=True):
-            index *= size
-            index += codes[:, column]
-        return index
-
-    def factor(self, cpd: Table, codes: Codes) -> Table:
-        """The table itself or, if members are observed, its slice for each case."""
-        if not self.columns:
-            return cpd
-        folded = cpd.transpose(self.axes).reshape(self.folded_shape)
-        return folded.take(self.configurations(codes), axis=-1)
-
-    def unfold(self, folded: Table, cases: tuple[int, ...] = ()) -> Table:
-        """From (*cases, *folded_shape) back to (*cases, *parents, child)."""
-        back = [len(cases) + self.axes.index(axis) for axis in range(len(self.axes))]
-        return folded.reshape(cases + self.shape).transpose(*range(len(cases)), *back)
+Names = frozenset[str]
 
 
 class Layout:
     """The factors of a graph whose `observed` variables have no gaps, and the plan for them.
 
-    The plan's factors are the `inferred` families, then an indicator for each `free` variable.
-    They depend only on the data's `columns`. A family is `complete`, and left out of the plan, if
-    all its members are among those `always` observed: by default, the same variables.
+    The plan's factors are the `pools`, then an indicator for each variable in `indicated`. They
+    depend only on the data's `columns`. A family is `complete`, and left out of the plan, if all
+    its members are among those `always` observed.
+
+    A layout that is only for expected counts is told which variables are `hidden`, if any. Those
+    then need no indicator, and a pool may hold several families.
     """
 
     def __init__(
         self,
         dag: DAG,
-        observed: frozenset[str],
-        always: frozenset[str] | None = None,
+        observed: Names,
+        always: Names,
+        hidden: Names | None = None,
         passes: int = TYPICAL_PASSES,
     ) -> None:
-        self.observed, always = observed, observed if always is None else always
-        families = [FamilyLayout.of(dag, x, observed) for x in dag.variables]
-        self.complete = [f for f in families if always.issuperset(dag.family(f.child))]
-        self.inferred = [f for f in families if not always.issuperset(dag.family(f.child))]
-        self.free = [x for x in dag.variables if x not in observed]
-        self.columns = sorted({dag.index(x) for f in self.inferred for x in dag.family(f.child)})
-        sizes = {x: len(dag.states(x)) for x in self.free}
-        scopes = [family.free for family in self.inferred] + [(x,) for x in self.free]
-        batched = [i for i, family in enumerate(self.inferred) if family.columns]
-        batched += range(len(self.inferred), len(scopes))
-        self.plan = Plan(sizes, scopes, batched, probabilities=True, passes=passes)
+        self.entries, self.observed, self.hidden = Entries(dag), observed, hidden
+        inferred = [x for x in dag.variables if not always.issuperset(dag.family(x))]
+        groups = [[x] for x in inferred] if hidden is None else pooled(dag, inferred, observed)
+        self.pools = [Pool(self.entries, group, observed) for group in groups]
+        complete = [x for x in dag.variables if always.issuperset(dag.family(x))]
+        self.complete = [Pool(self.entries, [x], observed) for x in complete]
+        self.columns = sorted({dag.index(v) for x in inferred for v in dag.family(x)})
+        sizes = {x: len(dag.states(x)) for x in dag.variables if x not in observed}
+        batched = [i for i, pool in enumerate(self.pools) if pool.seen]
+        # Some factor must have an axis of cases, for the plan to know how many there are.
+        self.indicated = [x for x in sizes if not (batched and hidden and x in hidden)]
+        scopes = [pool.free for pool in self.pools] + [(x,) for x in self.indicated]
+        batched += range(len(self.pools), len(scopes))
+        self.plan = cached_plan(tuple(sizes.items()), tuple(scopes), tuple(batched), True, passes)
         # All indicators are built together, as one matrix with a row per state.
-        self._sources = np.array([dag.index(x) for x in sizes for _ in range(sizes[x])], np.intp)
-        self._states = np.array([k for r in sizes.values() for k in range(r)], np.int64)[:, None]
-        ends = np.cumsum(list(sizes.values())).tolist()
-        self._rows = [slice(end - r, end) for end, r in zip(ends, sizes.values(), strict=True)]
+        rows = [(dag.index(x), k) for x in self.indicated for k in range(sizes[x])]
+        self._sources, self._states = np.array(rows, np.intp).reshape(-1, 2).T
+        ends = np.cumsum([sizes[x] for x in self.indicated]).tolist()
+        self._rows = list(map(slice, [0, *ends], ends))
+        slices = (math.prod(map(sizes.__getitem__, p.free)) for p in self.pools if p.seen)
+        self.entries_in_batch = len(rows) + sum(max(size, FEW_SLICES) for size in slices)
+
+    @cached_property
+    def cells(self) -> Indices:
+        """The cells of all the pools, end to end."""
+        return np.concatenate([pool.cells for pool in self.pools], axis=None)
 
     def chunks(self, n: int) -> Iterator[slice]:
         """The cases, as many at a time as keeps the working memory flat."""
-        return chunks(n, self.plan.chunk_size if self.free else 2**15)
+        return chunks(n, self.plan.chunk_size if self.pools else 2**15)
 
-    def factors(self, cpds: Tables, codes: Codes) -> list[Table]:
-        """The plan's factors for these cases."""
+    def indicators(self, codes: Codes) -> list[Table]:
+        """The plan's last factors, for these cases."""
         seen = codes.T[self._sources]
-        allowed = (seen == self._states.astype(seen.dtype)) | (seen == MISSING)
-        indicators = allowed.astype(np.float64)
-        tables = [family.factor(cpds[family.child], codes) for family in self.inferred]
-        return tables + [indicators[rows] for rows in self._rows]
+        allowed = (seen == self._states.astype(seen.dtype)[:, None]) | (seen == MISSING)
+        return list(map(allowed.astype(np.float64).__getitem__, self._rows))
 
-    def log_complete(self, cpds: Tables, codes: Codes) -> Table:
+    def log_complete(self, theta: Table, codes: Codes) -> Table:
         """Each case's sum of log theta[u, x] over the families that need no inference."""
         total = np.zeros(len(codes))
         with np.errstate(divide="ignore"):
             for family in self.complete:
-                total += np.log(family.factor(cpds[family.child], codes))
+                table = theta[self.entries.places[family.children[0]]]
+                total += np.log(table.take(family.configurations(codes)))
         return total
 
 
-def layout_for(dag: DAG, codes: Codes) -> Layout:
+class Batch:
+    """A chunk of cases under a layout: all that does not depend on theta, so a fit can keep it."""
+
+    def __init__(self, layout: Layout, codes: Codes, weights: Table | None = None) -> None:
+        self.layout, self.weights, self.indicators = layout, weights, layout.indicators(codes)
+        self.picks = [pool.configurations(codes) if pool.seen else 0 for pool in layout.pools]
+
+    def factors(self, theta: Table) -> list[Table]:
+        """The plan's factors. A pool with observed members gives each case its own slice."""
+        pools = zip(self.layout.pools, self.picks, strict=True)
+        return [pool.table(theta).take(picks, axis=-1) for pool, picks in pools] + self.indicators
+
+    def summed(self, tables: Sequence[Table]) -> Table:
+        """The way back: add each entry of the pools' factors into the cells that it came from."""
+        parts = []
+        for pool, table, add_up in zip(self.layout.pools, tables, self._adders, strict=True):
+            parts += [add_up(table).ravel()] * len(pool.children)
+        total = np.bincount(self.layout.cells, np.concatenate(parts), self.layout.entries.size)
+        return np.asarray(total, np.float64)
+
+    @cached_property
+    def _adders(self) -> list[Callable[[Table], Any]]:
+        return list(map(Pool.adder, self.layout.pools, self.picks))
+
+
+def layout_for(dag: DAG, codes: Codes, for_counts: bool = False) -> Layout:
     """The layout that suits these cases' gaps. Layouts and their plans are cached."""
-    full = (codes.min(axis=0, initial=0) > MISSING).tolist()
-    if len(codes) < FEW_CASES and not all(full):
+    observed = frozenset(compress(dag.variables, codes.min(axis=0, initial=0) > MISSING))
+    if len(codes) < FEW_CASES and len(observed) < len(dag.variables):
         general = _general_layout(dag)
         if general and len(codes) * general.plan.stored_entries < FEW_ENTRIES:
             return general
-    return cached_layout(
-        dag, frozenset(x for x, seen in zip(dag.variables, full, strict=True) if seen)
-    )
+    if not for_counts:
+        return cached_layout(dag, observed, observed)
+    hidden = frozenset(compress(dag.variables, codes.max(axis=0, initial=MISSING) == MISSING))
+    return cached_layout(dag, observed, observed, hidden)
 
 
 cached_layout = lru_cache(maxsize=64)(Layout)
@@ -143,7 +142,8 @@ cached_layout = lru_cache(maxsize=64)(Layout)
 @lru_cache(maxsize=64)
 def _general_layout(dag: DAG) -> Layout | None:
     with suppress(TooLargeError):
-        return Layout(dag, frozenset(), passes=1)  # only small jobs use it, so plan briefly
+        # Only small jobs use it, so plan briefly.
+        return Layout(dag, frozenset(), frozenset(), passes=1)
     return None
 
 

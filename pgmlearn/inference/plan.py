@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain
 from typing import Any
 
@@ -21,7 +21,9 @@ from pgmlearn.wording import listed
 
 # A chunk's tables hold about this many entries (32 MB), unless one case needs more.
 CHUNK_ENTRIES = 2**22
+# Past this many cases a chunk only spills out of the cache, unless its tables hold few entries.
 MAX_CHUNK = 2048
+FEW_ENTRIES = 2**19
 # An underflow loses under 1e-307. If no partial sum can exceed U, it moves Z by under 1e-307 U.
 # So plain arithmetic is right to the last digit while U and U / Z are both below 1e250.
 SAFE_LOG_RANGE = 250 * math.log(10)
@@ -179,7 +181,7 @@ class Plan:
                 f"limit is {MAX_STORED:,}. The largest clique is {listed(names, 30)}. {_REMEDY}"
             )
         varying = sum(n for n, x in zip(entries, circuit.scopes, strict=True) if circuit.cases in x)
-        self.chunk_size = max(1, min(MAX_CHUNK, CHUNK_ENTRIES // varying))
+        self.chunk_size = max(1, FEW_ENTRIES // varying, min(MAX_CHUNK, CHUNK_ENTRIES // varying))
         # Logarithms form whole cliques, and a pass per case gives every table an axis of cases.
         careful = CHUNK_ENTRIES // (self.stored_entries + self.largest_clique)
         self._careful_chunk_size = max(1, min(MAX_CHUNK, careful))
@@ -246,21 +248,28 @@ class Plan:
             raise PgmError(f"There must be {n} case weights, each finite and not negative.")
         chosen = self._positions(range(len(tables)) if wanted is None else wanted)
         by_case = [per_case or i in self.batched for i in chosen]
-        totals = [
-            np.zeros(self._shapes[i] + (n,) * kept) for i, kept in zip(chosen, by_case, strict=True)
-        ]
-        log_z, circuit = np.empty(n), self._circuit
+        log_z, totals, circuit = np.empty(n), list[Table](), self._circuit
 
-        def add(leaves: list[Table], chunk: list[Table], cases: Any, in_logs: bool) -> None:
-            for i, leaf, total, kept in zip(chosen, leaves, totals, by_case, strict=True):
+        def backward(values: list[Any], seed: Table, chunk: list[Table], logs: bool) -> list[Table]:
+            """One chunk's part of each result."""
+            arithmetic, parts = log_sum_product if logs else sum_product, []
+            leaves = circuit.backward(arithmetic, values, seed, chosen, per_case)
+            for i, leaf in zip(chosen, leaves, strict=True):
                 part = self._like_factor(i, leaf)
                 if times_factor:
                     factor = chunk[i][..., None] if part.ndim > chunk[i].ndim else chunk[i]
-                    part = part + np.log(factor) if in_logs else part * factor
-                if kept:
-                    total[..., cases] += np.exp(part) if in_logs else part
-                else:
-                    total += np.exp(part) if in_logs else part
+                    part = part + np.log(factor) if logs else part * factor
+                parts.append(np.exp(part) if logs else part)
+            return parts
+
+        def zeros() -> list[Table]:
+            pairs = zip(chosen, by_case, strict=True)
+            return [np.zeros(self._shapes[i] + (n,) * kept) for i, kept in pairs]
+
+        def add(parts: list[Table], cases: Any) -> None:
+            totals[:] = totals or zeros()
+            for total, part, kept in zip(totals, parts, by_case, strict=True):
+                total[(..., cases) if kept else ...] += part
 
         with np.errstate(all="ignore"):
             for cases in chunks(n, self._careful_chunk_size if per_case else self.chunk_size):
@@ -271,11 +280,14 @@ class Plan:
                     values = circuit.forward(sum_product, self._leaves(chunk), keep=bool(chosen))
                     log_z[cases] = np.log(values[circuit.root])
                     doubtful = log_z[cases] < log_bound - SAFE_LOG_RANGE
-                if chosen and not doubtful.all():
-                    seed = np.where(doubtful, 0, w[cases] / values[circuit.root])
-                    leaves = circuit.backward(sum_product, values, seed, chosen, per_case)
-                    add(leaves, chunk, cases, in_logs=False)
                 redo = doubtful.nonzero()[0]
+                if chosen and len(redo) < len(doubtful):
+                    seed = w[cases] / values[circuit.root]
+                    seed[redo] = 0
+                    parts = backward(values, seed, chunk, logs=False)
+                    if len(seed) == n and not len(redo):
+                        return log_z, parts  # there is nothing to add them to
+                    add(parts, cases)
                 if len(redo) and _log_least_term(chunk) > log_bound - SAFE_LOG_RANGE:
                     continue  # no positive sum could be that small, so they are truly impossible
                 for some in (redo[part] for part in chunks(len(redo), self._careful_chunk_size)):
@@ -283,9 +295,16 @@ class Plan:
                     again = cases.start + some
                     log_z[again] = root = values[circuit.root]
                     seed = np.where(root > -np.inf, np.log(w[again]) - root, -np.inf)
-                    leaves = circuit.backward(log_sum_product, values, seed, chosen, per_case)
-                    add(leaves, self._select(chunk, some), again, in_logs=True)
-        return log_z, totals
+                    add(backward(values, seed, self._select(chunk, some), logs=True), again)
+        return log_z, totals or zeros()
+
+
+@lru_cache(maxsize=256)
+def cached_plan(
+    cardinalities: tuple[tuple[str, int], ...], scopes: tuple[tuple[str, ...], ...], *options: Any
+) -> Plan:
+    """The `Plan` for these arguments, made once."""
+    return Plan(dict(cardinalities), scopes, *options)
 
 
 def _log_least_term(tables: list[Table]) -> float:

@@ -8,7 +8,7 @@ import numpy as np
 
 from pgmlearn.errors import PgmError
 from pgmlearn.inference.evidence import checked_network
-from pgmlearn.inference.plan import SAFE_LOG_RANGE, Plan, check_clique
+from pgmlearn.inference.plan import SAFE_LOG_RANGE, Plan, cached_plan, check_clique
 from pgmlearn.inference.unplanned import Symbols
 from pgmlearn.model.dag import DAG
 from pgmlearn.model.network import BayesianNetwork, Table, Tables
@@ -41,7 +41,10 @@ def query(
     # A smaller sum may have lost digits, which a plan never does.
     if joint is not None and (total := joint.sum()) > math.exp(-SAFE_LOG_RANGE):
         return joint / total
-    plan = _query_plan(dag, asked, tuple(scope for _, scope in factors))
+    names = symbols.names | {v: x for x, v in kept.items()}
+    scopes = tuple(tuple(names[v] for v in scope) for _, scope in factors)
+    sizes = {x: len(dag.states(x)) for scope in scopes for x in scope}
+    plan = cached_plan(tuple(sizes.items()), scopes, (), True)
     log_z, [posterior] = plan.marginals([table for table, _ in factors], wanted=[len(factors) - 1])
     if log_z[0] == -np.inf:
         spelt = ", ".join(f"{x} = {state}" for x, state in given.items())
@@ -107,11 +110,3 @@ def _prior_plan(dag: DAG) -> Plan:
 
 
 _symbols = lru_cache(maxsize=64)(Symbols)
-
-
-@lru_cache(maxsize=256)
-def _query_plan(dag: DAG, asked: tuple[str, ...], scopes: tuple[str, ...]) -> Plan:
-    names = _symbols(dag).names | dict(zip(scopes[-1], asked, strict=True))
-    named = [[names[v] for v in scope] for scope in scopes]
-    sizes = {x: len(dag.states(x)) for scope in named for x in scope}
-    return Plan(sizes, named, probabilities=True)

@@ -10,9 +10,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from pgmlearn.inference.evidence import Layout, cached_layout
+from pgmlearn.inference.evidence import Batch, Layout, cached_layout
 from pgmlearn.model.dag import DAG
 from pgmlearn.model.dataset import MISSING, Codes
+from pgmlearn.model.memory import chunks
+from pgmlearn.model.network import Table
 
 # A split must repay its own pass over the factors. These are table entries for each factor: in
 # one case, and in all of a group's.
@@ -21,7 +23,7 @@ HEAVY_GROUP = 40_000
 ENOUGH_SAVED = 0.15
 MAX_SPLITS = 4  # in a row, so there are at most 16 plans
 SAMPLE = 2048
-BLOCK = 2**14
+BLOCK = 2**15
 
 
 def cheaper_layouts(dag: DAG, base: Layout, codes: Codes) -> list[Layout]:
@@ -40,7 +42,7 @@ def cheaper_layouts(dag: DAG, base: Layout, codes: Codes) -> list[Layout]:
         best = max(saving, key=saving.__getitem__)
         if not saving[best]:
             return [layout]
-        simpler = cached_layout(dag, layout.observed | {best}, base.observed)
+        simpler = cached_layout(dag, layout.observed | {best}, base.observed, base.hidden)
         if shown[dag.index(best)] * (1 - simpler.plan.stored_entries / size) < ENOUGH_SAVED:
             return [layout]
         has = seen[:, dag.index(best)]
@@ -49,18 +51,16 @@ def cheaper_layouts(dag: DAG, base: Layout, codes: Codes) -> list[Layout]:
     return split(base, codes[::stride] != MISSING, 0)
 
 
-def routed(
-    dag: DAG, layouts: Sequence[Layout], codes: Codes
-) -> Iterator[tuple[Layout, slice | NDArray[np.intp]]]:
-    """Yield a layout and a chunk of the cases that take it, until every case has had its turn."""
-    *cheaper, base = layouts
-    if not cheaper:
-        yield from ((base, cases) for cases in base.chunks(len(codes)))
-        return
-    for start in range(0, len(codes), BLOCK):
-        waiting = np.arange(start, min(start + BLOCK, len(codes)))
+def batches(layouts: Sequence[Layout], codes: Codes, weights: Table | None) -> Iterator[Batch]:
+    """All the cases, in chunks that each take one of these layouts."""
+    base = layouts[-1]
+    for block in chunks(len(codes), BLOCK):
+        columns, waiting = codes[block].T, np.ones(len(codes[block]), bool)
         for layout in layouts:
-            needed = [dag.index(x) for x in layout.observed - base.observed]
-            fits = (codes[waiting[:, None], needed] != MISSING).all(axis=1)
-            rows, waiting = waiting[fits], waiting[~fits]
-            yield from ((layout, rows[cases]) for cases in layout.chunks(len(rows)))
+            needed = list(map(base.entries.dag.index, layout.observed - base.observed))
+            rows = np.flatnonzero(waiting & (columns[needed] != MISSING).all(axis=0))
+            waiting[rows] = False
+            for cases in layout.chunks(len(rows)):
+                chosen = rows[cases] if len(layouts) > 1 else cases
+                shares = None if weights is None else weights[block][chosen]
+                yield Batch(layout, np.asfortranarray(codes[block][chosen]), shares)

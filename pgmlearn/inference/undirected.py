@@ -2,14 +2,12 @@
 
 import math
 from collections.abc import Iterator
-from functools import lru_cache
-from typing import Any
 
 import numpy as np
 
 from pgmlearn.arguments import Seed, check_count, random_generator
 from pgmlearn.errors import PgmError, TooLargeError
-from pgmlearn.inference.plan import Plan
+from pgmlearn.inference.plan import cached_plan
 from pgmlearn.model.dataset import MISSING, Codes, Dataset
 from pgmlearn.model.markov import MarkovNetwork
 from pgmlearn.model.memory import chunks
@@ -102,7 +100,8 @@ class _Product:
             self.factors += [np.exp((logs - top) / copies)] * copies
             scopes += [term.scope] * copies
         self._sizes = tuple((x, len(model.states(x))) for x in model.variables)
-        self.plan = _plan(self._sizes, tuple(scopes), evidence)
+        scopes += [(x,) for x in model.variables if evidence]
+        self.plan = cached_plan(self._sizes, tuple(scopes), range(len(self.factors), len(scopes)))
 
     def with_evidence(self, codes: Codes) -> Iterator[tuple[slice, list[Table]]]:
         """Chunks of cases, each with the factors and then an indicator for every variable."""
@@ -112,10 +111,3 @@ class _Product:
                 for (_, r), column in zip(self._sizes, codes[cases].T, strict=True)
             ]
             yield cases, self.factors + allowed
-
-
-@lru_cache(maxsize=32)
-def _plan(sizes: tuple[tuple[str, int], ...], scopes: tuple[Any, ...], evidence: bool) -> Plan:
-    indicators = [(x,) for x, _ in sizes if evidence]
-    batched = range(len(scopes), len(scopes) + len(indicators))
-    return Plan(dict(sizes), [*scopes, *indicators], batched)

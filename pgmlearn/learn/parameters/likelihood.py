@@ -1,23 +1,25 @@
 """The E-step: the likelihood of incomplete data, with its expected counts and its gradient."""
 
 import math
+from functools import cached_property, partial
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pgmlearn.inference.cases import case_log_likelihoods, weighted_sum
 from pgmlearn.inference.evidence import (
     FEW_CASES,
-    FamilyLayout,
+    Batch,
     checked_cases,
     checked_network,
     impossible_case,
     layout_for,
 )
-from pgmlearn.inference.routing import cheaper_layouts, routed
+from pgmlearn.inference.plan import SAFE_LOG_RANGE
+from pgmlearn.inference.routing import batches, cheaper_layouts
 from pgmlearn.learn.parameters.counting import complete_counts
 from pgmlearn.model.dag import DAG
 from pgmlearn.model.dataset import MISSING, Codes, Dataset
+from pgmlearn.model.memory import chunks
 from pgmlearn.model.network import BayesianNetwork, Table, Tables
 
 # Cases are merged this many at a time, and only if the result is small enough to keep.
@@ -25,8 +27,8 @@ MERGE_BLOCK = 2**15
 MAX_MERGED = 2**14
 # Complete cases are set apart if they make up this share.
 COMMON = 0.25
-# Up to this many slices of a table, a matrix product adds the cases up faster than a histogram.
-FEW_SLICES = 12
+# The most entries that are kept from one pass to the next (16 MB).
+MAX_KEPT = 2**21
 
 
 def expected_counts(network: BayesianNetwork, data: Dataset) -> Tables:
@@ -43,98 +45,116 @@ def gradient(network: BayesianNetwork, data: Dataset) -> Tables:
     This is M[u, x] / theta[u, x] where theta > 0, and the true finite derivative where it is 0.
     An impossible case raises `ImpossibleCaseError`.
     """
-    return NetworkLikelihood(checked_network(network).dag, data).gradient(network.cpds)[1]
+    likelihood = NetworkLikelihood(checked_network(network).dag, data, for_counts=False)
+    return likelihood.gradient(network.cpds)[1]
 
 
 class NetworkLikelihood:
     """log P(D | theta) for one graph and one data set, ready to be evaluated at many theta.
 
     Families without gaps are counted once, and so are complete cases if they are common. Cases
-    that agree on the other families are merged.
+    that agree on the other families are merged. Only counts can be had from pooled families, so
+    the gradient needs `for_counts` to be false.
     """
 
-    def __init__(self, dag: DAG, data: Dataset) -> None:
+    def __init__(self, dag: DAG, data: Dataset, for_counts: bool = True) -> None:
         self.dag, self.data = dag, checked_cases(dag, data)
         whole = self.data.codes.min(axis=1, initial=0) > MISSING
         apart = len(whole) >= FEW_CASES and COMMON <= whole.mean() < 1
         rest = self.data[np.flatnonzero(~whole)] if apart else self.data
-        layout = layout_for(dag, rest.codes)
-        self._counts = complete_counts(dag, rest, tuple(f.child for f in layout.complete))
+        layout = layout_for(dag, rest.codes, for_counts)
+        self.entries = layout.entries
+        complete = tuple(family.children[0] for family in layout.complete)
+        self._counts = self.entries.vector(complete_counts(dag, rest, complete))
         if apart:
             counted = complete_counts(dag, self.data[np.flatnonzero(whole)], dag.variables)
-            self._counts = {x: m + self._counts.get(x, 0) for x, m in counted.items()}
-        self._codes, self._weights = _merged(rest, layout.columns)
-        self._layouts = cheaper_layouts(dag, layout, self._codes)
+            self._counts += self.entries.vector(counted)
+        codes, weights = _merged(rest, layout.columns) if layout.pools else (rest.codes[:0], None)
+        self._batches = partial(batches, cheaper_layouts(dag, layout, codes), codes, weights)
+        self._kept, self._size = list[Batch](), len(codes) * layout.entries_in_batch
+
+    def keep_batches(self) -> None:
+        """Before many passes: lay the cases out only once, if that takes little memory."""
+        if self._size <= MAX_KEPT:
+            self._kept = list(self._batches())
+
+    def at(self, theta: Table) -> tuple[float, Table]:
+        """log P(D | theta) and the expected counts, as vectors, from one pass of inference."""
+        try:
+            log_p, counts = self._infer(theta, as_counts=True)
+        except FloatingPointError:
+            return self._unpooled.at(theta)
+        return log_p, counts + self._counts
 
     def expected_counts(self, cpds: Tables) -> tuple[float, Tables]:
-        """log P(D | theta) and the expected counts, from one pass of inference."""
-        log_p, tables = self._infer(cpds, as_counts=True)
-        tables |= {x: table + tables.get(x, 0) for x, table in self._counts.items()}
-        return log_p, {x: tables[x] for x in self.dag.variables}
+        """The same, for tables."""
+        log_p, counts = self.at(self.entries.vector(cpds))
+        return log_p, self.entries.tables(counts)
 
     def gradient(self, cpds: Tables) -> tuple[float, Tables]:
         """log P(D | theta) and its derivative by every entry, from one pass of inference."""
-        log_p, tables = self._infer(cpds, as_counts=False)
-        for x, table in self._counts.items():
-            slope = np.divide(table, cpds[x], out=np.zeros(table.shape), where=table > 0)
-            tables[x] = slope + tables.get(x, 0)
-        return log_p, {x: tables[x] for x in self.dag.variables}
+        theta = self.entries.vector(cpds)
+        log_p, slope = self._infer(theta, as_counts=False)
+        slope += self._counts / np.where(self._counts > 0, theta, 1)
+        return log_p, self.entries.tables(slope)
 
-    def _infer(self, cpds: Tables, as_counts: bool) -> tuple[float, Tables]:
-        with np.errstate(divide="ignore"):
-            log_p = sum(float(m[m > 0] @ np.log(cpds[x][m > 0])) for x, m in self._counts.items())
-        totals = {f.child: np.zeros(cpds[f.child].shape) for f in self._layouts[0].inferred}
-        for layout, cases in routed(self.dag, self._layouts, self._codes) if totals else ():
-            codes, families = self._codes[cases], layout.inferred
-            run = layout.plan.marginals if as_counts else layout.plan.derivatives
-            weights = None if self._weights is None else self._weights[cases]
-            # Families with the same gaps have the same posterior in each case, so one will do.
-            keys = [f.free if as_counts and f.columns else f.child for f in families]
+    @cached_property
+    def _unpooled(self) -> "NetworkLikelihood":
+        return NetworkLikelihood(self.dag, self.data, for_counts=False)
+
+    def _infer(self, theta: Table, as_counts: bool) -> tuple[float, Table]:
+        log_p, total = log_product(self._counts, theta), np.zeros(len(theta))
+        for batch in self._kept or self._batches():
+            plan, pools = batch.layout.plan, batch.layout.pools
+            # Pools with the same gaps have the same posterior in each case, so one will do.
+            keys = [p.free if as_counts and p.seen else i for i, p in enumerate(pools)]
             wanted = {key: i for i, key in enumerate(keys)}
-            log_z, tables = run(layout.factors(cpds, codes), weights, wanted.values())
-            log_p += weighted_sum(log_z, weights)
+            run = plan.marginals if as_counts else plan.derivatives
+            log_z, tables = run(batch.factors(theta), batch.weights, wanted.values())
+            if log_z.min() < -SAFE_LOG_RANGE:
+                with np.errstate(under="raise"):  # only now can an underflow in a pool matter
+                    batch.factors(theta)
+            log_p += weighted_sum(log_z, batch.weights)
             found = dict(zip(wanted, tables, strict=True))
-            for family, table in zip(families, map(found.__getitem__, keys), strict=True):
-                totals[family.child] += _summed(family, table, codes) if family.columns else table
+            total += batch.summed([found[key] for key in keys])
         if log_p == -np.inf:
-            network = BayesianNetwork(self.dag, cpds)
+            network = BayesianNetwork(self.dag, self.entries.tables(theta))
             impossible = case_log_likelihoods(network, self.data) == -np.inf
-            if self.data.weights is not None:
-                impossible &= self.data.weights > 0
+            impossible &= self.data.case_weights > 0
             raise impossible_case(network, self.data.codes, int(impossible.argmax()))
-        return log_p, totals
+        return log_p, total
 
 
-def _summed(family: FamilyLayout, by_case: Table, codes: Codes) -> Table:
-    """Add each case's table into the slice that its observed members select."""
-    size, configurations = math.prod(family.shape), family.folded_shape[-1]
-    if configurations <= FEW_SLICES:
-        selects = family.configurations(codes) == np.arange(configurations)[:, None]
-        return family.unfold(by_case.reshape(-1, len(codes)) @ selects.astype(np.float64).T)
-    cells = np.arange(0, size, configurations)[:, None] + family.configurations(codes)
-    return family.unfold(np.bincount(cells.ravel(), by_case.ravel(), size).astype(np.float64))
+def log_product(counts: Table, theta: Table) -> float:
+    """sum M log theta, in which a count of 0 adds nothing even where theta is 0."""
+    used = counts > 0
+    with np.errstate(divide="ignore"):
+        return float(counts[used] @ np.log(theta[used]))
 
 
-def _merged(data: Dataset, columns: list[int]) -> tuple[Codes, NDArray[np.float64] | None]:
+def _merged(data: Dataset, columns: list[int]) -> tuple[Codes, Table | None]:
     """One case, with the total weight, for each distinct pattern in these columns.
 
     Returns the cases as they are if the patterns are too many for this to pay.
     """
-    radices = [len(data.states(data.variables[j])) + 1 for j in columns]
-    if not columns or len(data) < FEW_CASES or math.prod(radices) >= 2**63:
+    if len(data) < FEW_CASES:
+        return data.codes, data.weights
+    radices = (np.ptp(data.codes, axis=0)[columns].astype(int) + 1).tolist()
+    if math.prod(radices) >= 2**62:
         return data.codes, data.weights
     keys, rows, weights = np.empty(0, np.int64), np.empty(0, np.intp), np.empty(0)
-    for start in range(0, len(data), MERGE_BLOCK):
-        block = np.arange(start, min(start + MERGE_BLOCK, len(data)))
+    for cases in chunks(len(data), MERGE_BLOCK):
+        block = np.arange(*cases.indices(len(data)))
         key = np.zeros(len(block), np.int64)
         for j, radix in zip(columns, radices, strict=True):
-            key = key * radix + (data.codes[start : start + MERGE_BLOCK, j] - MISSING)
+            key *= radix
+            key += data.codes[cases, j]
         keys, first, pattern = np.unique(
             np.concatenate([keys, key]), return_index=True, return_inverse=True
         )
         if len(keys) > MAX_MERGED:
             return data.codes, data.weights
-        more = np.ones(len(block)) if data.weights is None else data.weights[block]
+        more = np.ones(len(block)) if data.weights is None else data.weights[cases]
         rows = np.concatenate([rows, block])[first]
         weights = np.bincount(pattern, np.concatenate([weights, more])).astype(np.float64)
-    return np.asfortranarray(data.codes[rows]), weights
+    return data.codes.T.take(rows, axis=1).T, weights

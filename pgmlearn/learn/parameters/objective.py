@@ -4,7 +4,6 @@ Here theta is one vector holding every entry of every table, so that a learner's
 of vector arithmetic.
 """
 
-import math
 from collections.abc import Callable, Iterator
 from copy import copy
 from typing import NamedTuple
@@ -14,7 +13,7 @@ import numpy as np
 from pgmlearn.errors import PgmError
 from pgmlearn.inference.evidence import checked_network
 from pgmlearn.learn.driver import Step
-from pgmlearn.learn.parameters.pooling import quickest_likelihood
+from pgmlearn.learn.parameters.likelihood import NetworkLikelihood, log_product
 from pgmlearn.model.dag import DAG
 from pgmlearn.model.dataset import Dataset
 from pgmlearn.model.network import BayesianNetwork, Table, Tables
@@ -34,32 +33,27 @@ class Objective:
     def __init__(
         self, dag: DAG, data: Dataset, prior: Tables | None, name: str = "network"
     ) -> None:
-        self._dag, self._name, self.passes = dag, name, 0
-        self._likelihood = quickest_likelihood(dag, data)
-        self._shapes = {x: dag.shape(x) for x in dag.variables}
-        ends = np.cumsum([math.prod(shape) for shape in self._shapes.values()]).tolist()
-        self._slices = dict(zip(self._shapes, map(slice, [0, *ends], ends), strict=False))
+        self._likelihood, self._name, self.passes = NetworkLikelihood(dag, data), name, 0
+        self._likelihood.keep_batches()
+        self._entries = self._likelihood.entries
         self._row_sizes = np.concatenate(
-            [np.full(shape[:-1], shape[-1]).ravel() for shape in self._shapes.values()]
+            [np.full(shape[:-1], shape[-1]).ravel() for shape in self._entries.shapes.values()]
         )
         self._row_starts = self._row_sizes.cumsum() - self._row_sizes
         self._uniform = np.repeat(1 / self._row_sizes, self._row_sizes)
-        self._alpha = np.zeros(ends[-1]) if prior is None else self._checked_prior(prior)
+        self._alpha = self._entries.vector({}) if prior is None else self._checked_prior(prior)
 
     def steps(self, method: "Method", start: Tables) -> Iterator[Step[Point]]:
         """One run, which counts its own passes. Any rounding in the start's row sums is removed."""
         run = copy(self)
-        for point in method(run, run.at(run.normalised(run._vector(start)))):
+        for point in method(run, run.at(run.normalised(run._entries.vector(start)))):
             yield Step(point, point.value, run.passes)
 
     def at(self, theta: Table) -> Point:
         """One pass of inference."""
         self.passes += 1
-        log_p, counts = self._likelihood.expected_counts(self._tables(theta))
-        used = self._alpha > 0
-        with np.errstate(divide="ignore"):
-            penalty = float(self._alpha[used] @ np.log(theta[used]))
-        return Point(theta, log_p + penalty, self._vector(counts) + self._alpha)
+        log_p, counts = self._likelihood.at(theta)
+        return Point(theta, log_p + log_product(self._alpha, theta), counts + self._alpha)
 
     def row_totals(self, vector: Table) -> Table:
         """For each entry [u, x], the sum of its row u."""
@@ -72,19 +66,13 @@ class Objective:
 
     def network(self, point: Point) -> BayesianNetwork:
         """A point as users see it."""
-        return BayesianNetwork(self._dag, self._tables(point.theta), self._name)
-
-    def _vector(self, tables: Tables) -> Table:
-        return np.concatenate([tables[x] for x in self._shapes], axis=None, dtype=np.float64)
-
-    def _tables(self, vector: Table) -> Tables:
-        return {x: vector[self._slices[x]].reshape(shape) for x, shape in self._shapes.items()}
+        return BayesianNetwork(self._entries.dag, self._entries.tables(point.theta), self._name)
 
     def _checked_prior(self, prior: Tables) -> Table:
-        for x, shape in self._shapes.items():
+        for x, shape in self._entries.shapes.items():
             if x not in prior or np.shape(prior[x]) != shape:
                 raise PgmError(f"The prior needs pseudo-counts of shape {shape} for {x}.")
-        alpha = self._vector(prior)
+        alpha = self._entries.vector({x: np.asarray(prior[x]) for x in self._entries.shapes})
         if not (alpha.min() >= 0 and alpha.max() < np.inf):
             raise PgmError("Pseudo-counts must be finite and not negative.")
         return alpha

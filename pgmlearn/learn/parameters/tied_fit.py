@@ -23,7 +23,7 @@ from pgmlearn.inference.evidence import checked_network
 from pgmlearn.learn.ascent import History, lbfgs
 from pgmlearn.learn.driver import MAX_ITER, TOLERANCE, Fit, Model, Progress, Step, viewing
 from pgmlearn.learn.parameters.estimators import posterior_mean, require_cases
-from pgmlearn.learn.parameters.likelihood import NetworkLikelihood
+from pgmlearn.learn.parameters.likelihood import NetworkLikelihood, gradient, log_product
 from pgmlearn.learn.parameters.priors import optional_prior
 from pgmlearn.learn.parameters.starts import StartingTables
 from pgmlearn.learn.parameters.tie_kinds import SharedTable, Tie, TiedParameter
@@ -51,7 +51,7 @@ def tied_gradient(network: BayesianNetwork, data: Dataset, ties: Sequence[Tie]) 
                     f"The network's table of {x} does not obey its tie. "
                     "Set the tied tables first, with network.with_cpds(tie.tables(value))."
                 )
-    _, by_entry = NetworkLikelihood(network.dag, data).gradient(network.cpds)
+    by_entry = gradient(network, data)
     return [tie.gradient(by_entry) for tie in ties]
 
 
@@ -82,7 +82,8 @@ def fit_tied(
     if learn_rest:
         tied = {x for tie in ties for x in tie.variables}
         ties += [SharedTable([x]) for x in start.variables if x not in tied]
-    likelihood = NetworkLikelihood(start.dag, data)
+    likelihood = NetworkLikelihood(start.dag, data, for_counts=False)
+    likelihood.keep_batches()
     prior = optional_prior(start, ess, prior_network)
     require_cases(data)
     source = StartingTables(start.dag, likelihood.data, prior, rng)
@@ -145,8 +146,7 @@ class TiedProblem(Generic[Model]):
         pairs = zip(self.ties, values, strict=True)
         tables = {x: table for tie, value in pairs for x, table in tie.tables(value).items()}
         value, by_entry = self.by_entry(tables)
-        with np.errstate(divide="ignore"):
-            value += sum(float(a[a > 0] @ np.log(tables[x][a > 0])) for x, a in self.alpha.items())
+        value += sum(log_product(alpha, tables[x]) for x, alpha in self.alpha.items())
         return TiedPoint(values, tables, value, by_entry)
 
     def m_step(self, point: TiedPoint) -> list[Table]:

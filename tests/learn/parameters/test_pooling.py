@@ -1,10 +1,16 @@
+"""Families that share one factor in an E-step get the counts that they would get alone."""
+
+import enumeration as slow
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import pgmlearn as pgm
 from pgmlearn import learn
-from pgmlearn.learn.parameters.pooling import PooledLikelihood, quickest_likelihood
+from pgmlearn.inference.evidence import layout_for
+from pgmlearn.learn.parameters.likelihood import NetworkLikelihood
 
 ITEMS = {f"X{i}": list("xyz"[: 2 + i % 2]) for i in range(12)}
 PARENTS = {x: ["C"] if i % 3 else ["G", "C"] for i, x in enumerate(ITEMS)}
@@ -26,12 +32,27 @@ def test_pooled_leaves_get_the_counts_that_they_get_alone(network):
     codes = CASES.columns()
     codes[::7, 1] = pgm.MISSING
     data = pgm.Dataset(DAG, codes, np.random.default_rng(0).random(400))
-    likelihood = quickest_likelihood(DAG, data)
-    assert isinstance(likelihood, PooledLikelihood)
-    log_p, counts = likelihood.expected_counts(network.cpds)
+    assert len(layout_for(DAG, codes, for_counts=True).pools) < len(ITEMS) / 2
+    log_p, counts = NetworkLikelihood(DAG, data).expected_counts(network.cpds)
     assert log_p == pytest.approx(pgm.log_likelihood(network, data))
-    for x, expected in learn.expected_counts(network, data).items():
+    for x, posterior in pgm.family_posteriors(network, data).items():
+        assert_allclose(counts[x], np.tensordot(data.weights, posterior, axes=1))
+
+
+@given(slow.networks(), slow.seeds, st.sampled_from([0, 0.2]))
+def test_any_families_pool_around_any_hidden_variables(network, seed, fraction):
+    """These cases are enough to get a layout of their own."""
+    rng = np.random.default_rng(seed)
+    codes = pgm.sample(network, 80, rng).columns()
+    for column in codes.T:
+        column[rng.random(len(codes)) < rng.choice([0, 0, fraction, 1])] = pgm.MISSING
+    data = pgm.Dataset(network, codes, rng.random(len(codes)))
+    counts, slopes = learn.expected_counts(network, data), learn.gradient(network, data)
+    posteriors = pgm.family_posteriors(network, data)
+    for x, expected in slow.expected_counts(network, data).items():
         assert_allclose(counts[x], expected)
+        assert_allclose(slopes[x] * network.cpd(x), expected)
+        assert_allclose(np.tensordot(data.weights, posteriors[x], axes=1), expected)
 
 
 def test_an_impossible_case_is_named_in_the_users_own_states():
