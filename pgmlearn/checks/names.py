@@ -18,16 +18,21 @@ def names_by(code: CodeType, *operations: str) -> Iterator[str]:
             yield from names_by(constant, *operations)
 
 
+def functions_in(value: Any, notebook: object) -> list[FunctionType]:
+    """The notebook's own code in a value: a function under any decorators, or a class's methods."""
+    parts = vars(value).values() if isinstance(value, type) else [value]
+    inner = (unwrap(part) for part in parts if callable(part))
+    return [f for f in inner if isinstance(f, FunctionType) and f.__globals__ is notebook]
+
+
 def globals_read(routine: Any) -> dict[str, Any]:
     """{name: value} for the globals that a routine and its helpers read; None if undefined."""
+    notebook = getattr(unwrap(routine), "__globals__", {})
     found: dict[str, Any] = {}
-    routine = unwrap(routine)
-    pending = [routine] if isinstance(routine, FunctionType) else []
+    pending = functions_in(routine, notebook)
     while pending:
         for name in names_by(pending.pop().__code__, "LOAD_GLOBAL"):
-            if name in found or (name not in routine.__globals__ and hasattr(builtins, name)):
-                continue
-            found[name] = value = routine.__globals__.get(name)
-            if isinstance(value, FunctionType) and value.__globals__ is routine.__globals__:
-                pending.append(value)
+            if name not in found and (name in notebook or not hasattr(builtins, name)):
+                found[name] = notebook.get(name)
+                pending += functions_in(found[name], notebook)
     return found

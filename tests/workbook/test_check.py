@@ -97,6 +97,19 @@ def test_a_notebook_variable_is_named_even_when_the_cases_pass(run):
     assert "reads `thetas`" in run("check(mle_cpd)")
 
 
+@pytest.mark.parametrize(
+    "helper",
+    [
+        "import functools\n@functools.cache\ndef one():\n    return thetas[0]",
+        "class one:\n    def __truediv__(self, n):\n        return thetas[0] / n",
+    ],
+    ids=["under a decorator", "in a class"],
+)
+def test_a_notebook_variable_is_found_in_any_helper(run, helper):
+    run(f"thetas = np.ones(1)\n{helper}\n" + CHAPTER.solutions["mle_cpd"].replace("1 /", "one() /"))
+    assert "reads `thetas`" in run("check(mle_cpd)")
+
+
 def test_the_reference_is_off_limits(run):
     run("from pgmlearn.learn import posterior_mean as mine")
     assert "off limits" in verdict(run, "return mine(counts, 0)")

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 from copy import deepcopy
-from functools import cache
 from inspect import isfunction
 from time import perf_counter
 from types import ModuleType
 from typing import Any
 
+import pgmlearn
 from pgmlearn import BayesianNetwork, Dataset, Pedigree
+from pgmlearn.checks.checking import is_borrowed
 from pgmlearn.checks.plain import NotPlainError, encode
 
 SLOW = 0.001  # seconds; a quicker call is not worth looking up
@@ -36,16 +37,14 @@ def remembering(function: Callable[..., Any]) -> Callable[..., Any]:
     return remembered
 
 
-class Library(ModuleType):
-    """A module whose functions are `remembering`."""
-
-    def __init__(self, module: ModuleType) -> None:
-        super().__init__(module.__name__)
-        self._module, self._remembering = module, cache(remembering)
-
-    def __getattr__(self, name: str) -> Any:
-        value = getattr(self._module, name)
-        return self._remembering(value) if isfunction(value) else value
+def with_memory(value: Any) -> Any:
+    """A teaching solution that is `remembering`, or the library with functions that are."""
+    if value is not pgmlearn:
+        return remembering(value) if is_borrowed(value) else value
+    library = ModuleType(value.__name__)
+    for name, part in vars(value).items():
+        setattr(library, name, remembering(part) if isfunction(part) else part)
+    return library
 
 
 def _key(arguments: tuple[Any, ...]) -> Hashable:

@@ -18,11 +18,9 @@ from typing import Any
 
 import numpy as np
 
-import pgmlearn
-from pgmlearn.checks.checking import is_borrowed
-from pgmlearn.checks.diagnosis.memory import Library, remembering
+from pgmlearn.checks.diagnosis.memory import with_memory
 from pgmlearn.checks.exercise import PublicExercise
-from pgmlearn.checks.names import names_by
+from pgmlearn.checks.names import globals_read, names_by
 
 Codes = Mapping[str, CodeType]  # by the function's name
 
@@ -57,7 +55,10 @@ class Program:
         if not isinstance(function, FunctionType):
             raise NotCopyable(routine)
         name, notebook = function.__name__, function.__globals__
-        read = _reached({name: routine}, notebook)
+        others = (x for x in globals_read(routine) if x in notebook and x not in (name, "display"))
+        read = {name: routine} | {x: notebook[x] for x in others}
+        for value in read.values():
+            _require_harmless(value, notebook)
         given = {*exercise.siblings, *exercise.provided} - {name}
         own = {x: f for x, v in read.items() if x not in given and (f := _defined(v, notebook))}
         sources = {x: linecache.getlines(f.__code__.co_filename) for x, f in own.items()}
@@ -71,17 +72,12 @@ class Program:
 
     def with_memory(self) -> Program:
         """For many runs: the library and the teaching solutions in use remember slow calls."""
-
-        def own(value: Any) -> Any:
-            if value is pgmlearn:
-                return Library(value)
-            return remembering(value) if is_borrowed(value) else value
-
-        return replace(self, _globals={x: own(value) for x, value in self._globals.items()})
+        return replace(self, _globals={x: with_memory(v) for x, v in self._globals.items()})
 
     def instance(self, codes: Codes, **extras: Any) -> Callable[..., Any]:
         """The routine with this code, in a namespace of its own that also holds the `extras`."""
-        namespace: dict[str, Any] = {"__name__": "__main__", "display": _nothing, **extras}
+        namespace: dict[str, Any] = {"__name__": "__main__", **extras}
+        namespace["display"] = lambda *_, **__: None
 
         def own_copy(value: Any, code: CodeType | None = None) -> Any:
             if isinstance(value, _CACHED) and _defined(value, self._notebook):
@@ -135,10 +131,6 @@ def kept_random_state() -> Iterator[None]:
         np.random.set_state(states[1])
 
 
-def _nothing(*_: Any, **__: Any) -> None:
-    pass
-
-
 def _defined(value: Any, notebook: dict[str, Any]) -> FunctionType | None:
     """The function under any decorators, if the notebook defined it."""
     inner = unwrap(value) if callable(value) else None
@@ -154,37 +146,26 @@ def _members(own_class: type) -> list[tuple[str, Any]]:
     return [(k, v) for k, v in vars(own_class).items() if k not in ("__dict__", "__weakref__")]
 
 
-def _reached(found: dict[str, Any], notebook: dict[str, Any]) -> dict[str, Any]:
-    """Add every global that these read, directly or through the notebook's functions."""
-    pending = list(found.values())
-    while pending:
-        value = pending.pop()
-        if _is_own_class(value, notebook):
-            pending += [member for _, member in _members(value)]
-        elif function := _defined(value, notebook):
-            code = function.__code__
-            _require_harmless(*names_by(code, "IMPORT_NAME"))
-            used = names_by(code, "LOAD_ATTR", "LOAD_METHOD", "IMPORT_FROM", "LOAD_GLOBAL")
-            if any(_EFFECTS.fullmatch(x) and not _defined(notebook.get(x), notebook) for x in used):
-                raise NotCopyable(value)
-            for name in names_by(code, "LOAD_GLOBAL"):
-                if name in notebook and name not in found and name != "display":
-                    found[name] = notebook[name]
-                    pending.append(notebook[name])
-        elif isinstance(value, ModuleType):
-            _require_harmless(value.__name__)
-        else:
-            home = getattr(value, "__module__", None) if callable(value) else None
-            _require_harmless(home or type(value).__module__)
-            if not isinstance(getattr(value, "__self__", None), ModuleType | None):
-                raise NotCopyable(value)  # a bound method, which could alter its owner
-    return found
-
-
-def _require_harmless(*modules: str) -> None:
-    for module in modules:
-        if module.partition(".")[0].lstrip("_") not in HARMLESS or "viz" in module:
-            raise NotCopyable(module)
+def _require_harmless(value: Any, notebook: dict[str, Any]) -> None:
+    """Refuse a value that could leave a trace, by what it is or by what its code mentions."""
+    modules: list[str] = []
+    if _is_own_class(value, notebook):
+        for _, member in _members(value):
+            _require_harmless(member, notebook)
+    elif function := _defined(value, notebook):
+        modules += names_by(function.__code__, "IMPORT_NAME")
+        used = names_by(function.__code__, "LOAD_ATTR", "LOAD_METHOD", "IMPORT_FROM", "LOAD_GLOBAL")
+        if any(_EFFECTS.fullmatch(x) and not _defined(notebook.get(x), notebook) for x in used):
+            raise NotCopyable(value)
+    elif isinstance(value, ModuleType):
+        modules.append(value.__name__)
+    elif not isinstance(getattr(value, "__self__", None), ModuleType | None):
+        raise NotCopyable(value)  # a bound method, which could alter its owner
+    else:
+        home = getattr(value, "__module__", None) if callable(value) else None
+        modules.append(home or type(value).__module__)
+    if any(x.partition(".")[0].lstrip("_") not in HARMLESS or "viz" in x for x in modules):
+        raise NotCopyable(value)
 
 
 def _tree(function: FunctionType, lines: list[str]) -> ast.FunctionDef | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from operator import add, mul, sub, truediv
 from typing import Any
 
 import numpy as np
@@ -43,6 +44,10 @@ def _never_below(a: Array, b: Array) -> bool:
     return a.shape == b.shape and bool(((a > b) | np.isclose(a, b, 1e-6, 1e-12)).all())
 
 
+def _infinite_alone(a: Array, b: Array) -> Any:
+    return (np.isinf(a) & np.isfinite(b)).any()
+
+
 def _only_at(place: int) -> Test:
     return lambda g, e: len(e) > 1 and _same(np.delete(g, place, 0), np.delete(e, place, 0))
 
@@ -79,12 +84,8 @@ LOOSER: dict[str, Test] = {
     "only the first entry (or row) is wrong": _only_at(0),
     "only the last entry (or row) is wrong": _only_at(-1),
     "yours has NaN where the right answer has none": lambda g, e: np.isnan(g).any(),
-    "yours is infinite where the right answer is finite": lambda g, e: (
-        np.isinf(g) & np.isfinite(e)
-    ).any(),
-    "the right answer is infinite, and yours is not": lambda g, e: (
-        np.isinf(e) & np.isfinite(g)
-    ).any(),
+    "yours is infinite where the right answer is finite": _infinite_alone,
+    "the right answer is infinite, and yours is not": lambda g, e: _infinite_alone(e, g),
 }
 # A term that is lacking, or counted twice, errs in one direction. So may chance, on a few cases.
 DIRECTIONS: dict[str, Test] = {
@@ -92,6 +93,7 @@ DIRECTIONS: dict[str, Test] = {
     "whatever is wrong is too low": lambda g, e: _never_below(e, g),
 }
 CASES_FOR_A_DIRECTION = 3
+FORMS = {"times": mul, "divided by": truediv, "plus": add, "minus": sub}
 
 
 def relation(exercise: PublicExercise, verdict: Verdict) -> Clue | None:
@@ -181,12 +183,9 @@ def _factor_or_offset(failing: list[Trial], cases: list[Pairs]) -> Iterator[str]
     known = [dict(_quantities(trial)) for trial in failing]
     named = {name: [each.get(name, np.nan) for each in known] for name in known[0]}
     varied = {name: amounts for name, amounts in named.items() if len(set(amounts)) > 1}
-    forms: dict[str, Callable[[Array, float], Array]] = {
-        "times": np.multiply, "divided by": np.divide, "plus": np.add, "minus": np.subtract,
-    }  # fmt: skip
     constant = {f"{x:.4g}": [x] * len(cases) for x in (max(factor, 1 / factor), abs(offset))}
     for name, amounts in (constant | varied).items():
-        for words, form in forms.items():
+        for words, form in FORMS.items():
             if all(_same(g, form(e, x)) for g, e, x in zip(got, expected, amounts, strict=True)):
                 yield f"your values are the right ones {words} {name}"
 
