@@ -4,8 +4,6 @@ It is a trace function, so it needs no signal, thread or process, and works alik
 a browser. It cannot interrupt a single call into compiled code.
 """
 
-from __future__ import annotations
-
 import sys
 import traceback
 import weakref

@@ -1,7 +1,5 @@
 """One call of a learner's routine, in the notebook or in a worker, and what came of it."""
 
-from __future__ import annotations
-
 import io
 import linecache
 import traceback

@@ -1,7 +1,5 @@
 """The public check: a verdict, with a diagnosis unless the kit is an exam's, which has none."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Callable
 from dataclasses import replace

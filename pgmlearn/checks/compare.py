@@ -1,7 +1,5 @@
 """Whether a result is the expected one, however it is packed: list or array, 3 or 3.0."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 

@@ -4,8 +4,6 @@ A kind of edit is a function from one node of the syntax tree to the nodes that 
 place. The function that is edited is never altered.
 """
 
-from __future__ import annotations
-
 import ast
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The public side of an exercise, as stored for the notebook: cases, hints and known mistakes."""
 
-from __future__ import annotations
-
 import json
 from dataclasses import dataclass
 from functools import lru_cache

@@ -1,7 +1,5 @@
 """Which global names a piece of code uses."""
 
-from __future__ import annotations
-
 import builtins
 import dis
 from collections.abc import Iterator

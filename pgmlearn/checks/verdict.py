@@ -1,7 +1,5 @@
 """Running the public cases, and deciding whether a routine passes. The judge uses it too."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum

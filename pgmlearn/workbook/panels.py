@@ -1,7 +1,5 @@
 """Values as small labelled tables, with differing cells marked."""
 
-from __future__ import annotations
-
 import reprlib
 from collections.abc import Sequence
 from typing import Any

@@ -1,7 +1,5 @@
 """The progress of a workbook: the last result of each check, one small file per chapter."""
 
-from __future__ import annotations
-
 import json
 from contextlib import suppress
 from pathlib import Path

@@ -1,7 +1,5 @@
 """A verdict as the learner sees it. Every state has its own symbol and words, not only a colour."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

@@ -4,8 +4,6 @@ The modules are the methods, which docs/check.md describes. An exam's kit leaves
 out, so only `checking.diagnosis()` may reach for it from the rest of `pgmlearn`.
 """
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Callable
 from dataclasses import replace

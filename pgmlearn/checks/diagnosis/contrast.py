@@ -1,7 +1,5 @@
 """What sets the failing cases apart from the passing ones. It is an observation, not a cause."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Any
 

@@ -1,7 +1,5 @@
 """A crash explained at its cause, which is often not the line that raised."""
 
-from __future__ import annotations
-
 import ast
 from collections import Counter
 from typing import Any

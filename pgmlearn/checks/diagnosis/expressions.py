@@ -1,7 +1,5 @@
 """Kinds of repair within one line. Each gives the nodes that might stand at a site."""
 
-from __future__ import annotations
-
 import ast
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

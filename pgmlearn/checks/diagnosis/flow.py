@@ -1,7 +1,5 @@
 """Which lines hand values to which. A fault on one can often be undone on the next."""
 
-from __future__ import annotations
-
 import ast
 from collections.abc import Iterator
 

@@ -5,8 +5,6 @@ not interrupt: a huge power, a huge array, an endless iterator consumed by compi
 put inside itself, which NumPy would unfold for ever.
 """
 
-from __future__ import annotations
-
 import ast
 import math
 import operator

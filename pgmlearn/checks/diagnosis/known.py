@@ -3,8 +3,6 @@
 A false name is worse than none.
 """
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Most edits leave most calls as they were, so the slow ones are worked out only once."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable
 from copy import deepcopy
 from inspect import isfunction

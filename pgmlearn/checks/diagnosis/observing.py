@@ -1,7 +1,5 @@
 """One run of a copy of the routine, with the value of every expression noted as it arises."""
 
-from __future__ import annotations
-
 import ast
 from collections import defaultdict
 from collections.abc import Iterator

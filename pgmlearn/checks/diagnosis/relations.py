@@ -1,7 +1,5 @@
 """How the result stands to the expected value, said only if it is so on every failing case."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from operator import add, mul, sub, truediv
 from typing import Any

@@ -3,8 +3,6 @@
 Only code that ran on the failing case is edited, and only in ways that suit the values it had.
 """
 
-from __future__ import annotations
-
 import ast
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence

@@ -3,8 +3,6 @@
 The edit is never reported, only the line. It is evidence about the line, and no model answer.
 """
 
-from __future__ import annotations
-
 import ast
 import warnings
 from dataclasses import replace

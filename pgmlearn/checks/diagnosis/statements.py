@@ -1,7 +1,5 @@
 """Kinds of repair that concern where a statement stands, or that one is missing."""
 
-from __future__ import annotations
-
 import ast
 from collections.abc import Iterator
 from itertools import pairwise, product

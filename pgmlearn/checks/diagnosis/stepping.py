@@ -1,7 +1,5 @@
 """The learner's variables, line by line, on one case."""
 
-from __future__ import annotations
-
 import linecache
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Things seen in a run that raise no error, and that right code does not do."""
 
-from __future__ import annotations
-
 import ast
 from collections.abc import Callable
 from itertools import takewhile
