@@ -1,5 +1,6 @@
 """Whether a result is the expected one, however it is packed: list or array, 3 or 3.0."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -80,11 +81,12 @@ def close(got: NDArray[Any], expected: NDArray[Any], tolerance: float) -> NDArra
 
 def numeric(value: Any) -> NDArray[np.float64] | None:
     """The value as an array of floats, or None if it is not a rectangular block of numbers."""
-    try:
+    with suppress(ValueError, OverflowError):
         array = np.asarray(value)
-    except ValueError:
-        return None
-    return array.astype(np.float64) if array.dtype.kind in "biuf" else None
+        # NumPy keeps an integer of more than 64 bits as an object.
+        if array.dtype.kind in "biuf" or all(isinstance(x, int | float) for x in array.flat):
+            return array.astype(np.float64)
+    return None
 
 
 def numbers(value: Any) -> NDArray[np.float64]:

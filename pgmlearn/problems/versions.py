@@ -12,6 +12,7 @@ from pgmlearn.files import digest
 _DECIMAL = r"(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][+-]?\d{1,2})?"
 _NUMBER = re.compile(rf"([+-]?) ?({_DECIMAL})(?: ?/ ?({_DECIMAL}))? ?(%?)\.?")
 _THOUSANDS = re.compile(r"(?<![\d/])[1-9]\d{0,2},\d{3}$")
+_RAISED = re.compile(r"(?<=\d)(?=[²³¹⁰⁴-⁹¼-¾⅐-⅞])")  # 1½ must not become 11/2, nor 2³ become 23
 _LONGEST = 60  # characters of an answer
 
 
@@ -46,7 +47,8 @@ class Statement:
         """
         if "\n" in typed.strip():
             raise Unreadable("Give one answer, on one line. Begin a line of working with `#`.")
-        text = unicodedata.normalize("NFKC", typed).translate(str.maketrans("−–⁄", "--/"))
+        text = unicodedata.normalize("NFKC", _RAISED.sub(" ", typed))
+        text = text.translate(str.maketrans("−–⁄", "--/"))
         text = " ".join(re.split("[=≈]", text)[-1].split()).strip("\"'`$")
         if self.options:
             letters = list(LETTERS[: self.options])

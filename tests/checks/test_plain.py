@@ -58,6 +58,10 @@ def test_a_generator_goes_on_where_it_was():
         (1.0, np.ones(2), False),
         (np.ones((1, 2)), np.ones(2), False),
         (None, False, False),
+        (10**30, 1e30, True),
+        ([1, 10**30], [1, 10**30], True),
+        (10**30, 10**31, False),
+        (2**1024 - 1, 1.0, False),
     ],
 )
 def test_what_counts_as_the_same(got, expected, same):

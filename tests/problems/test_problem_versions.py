@@ -45,6 +45,7 @@ def test_orders_and_distributions_are_even():
     [
         *["3/8", "0.375", "0,375", "37.5%", "37,5 %", ".375", "3 / 8", "1.5/4", "3.75e-1"],
         *["+0.375", '"0.375"', "p = 3/8 = 0.375", "≈ 0.375", "0.375.", "０.３７５", "⅜"],
+        "3/2³ = ⅜",
     ],
 )
 def test_a_number_as_people_type_it(typed):
@@ -53,7 +54,10 @@ def test_a_number_as_people_type_it(typed):
 
 @pytest.mark.parametrize(
     "typed",
-    ["", "nan", "inf", "1e999", "1/0", "1 1/2", "1,234.5", "0.3 or 0.4", "0.3\n0.4", "9" * 400],
+    [
+        *["", "nan", "inf", "1e999", "1/0", "1 1/2", "1,234.5", "0.3 or 0.4", "0.3\n0.4"],
+        *["9" * 400, "1½", "0.5²", "1/2³"],
+    ],
 )
 def test_what_is_not_one_number_is_refused(typed):
     with pytest.raises(Unreadable):
