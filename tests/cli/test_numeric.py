@@ -43,6 +43,7 @@ def test_both_commands_write_the_least_squares_network(run, command, how):
 def test_the_file_gives_its_graph_to_another_fit(run):
     pgm.write_gaussian(TRUTH, "old.json")
     assert pgm.read_gaussian("old.json") == TRUTH
+    assert pgm.formats.read_arcs("old.json")["crop"] == ("rain", "sun")
     assert "as numbers" in run("fit old.json farm.csv -o new.json", FRAME.round())
     assert "is a Gaussian network" in run("sample old.json -n 5 -o cases.csv")
 

@@ -1,4 +1,4 @@
-"""R's tables, rows of units, and large files that are split in bulk."""
+"""R's tables, rows of units, and long files that are split in bulk."""
 
 import pytest
 from hypothesis import given
@@ -62,6 +62,7 @@ def test_a_rare_first_case_is_kept(tmp_path):
 ODD_LINES = ["", ",,", " , ,", "A,B,C", "x,u", "x,u,1,", "x,u,1,2", '"x,y",u', '"x,y",u,1']
 ODD_LINES += ['"x\ny",u,1', '"x,u,1', ' x , "u",1.0', "?,,", "NA,None,01", "é,u,1", "'=x,u,1"]
 ODD_LINES += ['"x","u",""', '"",,', 'x"y,u,1', f"{'x' * 70},u,1", "abcdefghi,u,1", "abcdefghj,u,1"]
+ODD_LINES += [",\t,", '" ",,', "\N{NO-BREAK SPACE},,"]
 
 
 @given(st.dictionaries(st.integers(0, 399), st.sampled_from(ODD_LINES), max_size=3), st.booleans())
@@ -69,13 +70,20 @@ def test_reading_in_bulk_changes_nothing(tmp_path_factory, odd, ends_in_newline)
     lines = [odd.get(i, f"{'xy'[i % 2]},{'uvw'[i % 3]},{i % 5}") for i in range(400)]
     text = "\n".join(["A,B,C", *lines]) + "\n" * ends_in_newline
 
-    def outcome(piece_length):
+    def outcome(piece_length, read_in_bulk):
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(delimited, "MAX_LINE_LENGTH", piece_length)
+            patch.setattr(delimited, "read_in_bulk", read_in_bulk)
             try:
                 reading = read(tmp_path_factory.getbasetemp(), text)
             except pgm.PgmError as error:
                 return str(error)
-        return reading.data, reading.lines.tolist(), sorted(reading.doubts)
+        return reading.data, reading.lines.tolist(), reading.report()
 
-    assert outcome(500) == outcome(1_000_000)
+    assert outcome(500, delimited.read_in_bulk) == outcome(1_000_000, lambda *_: None)
+
+
+def test_the_earliest_of_several_faults_in_a_long_file_is_named(tmp_path):
+    text = "Area,Dose\n" + "EU,1\n" * 150 + "EU,9\nMars,1\nEU,3\n"
+    with pytest.raises(pgm.PgmError, match="line 152, column Dose: '9'"):
+        read(tmp_path, text, FARM)

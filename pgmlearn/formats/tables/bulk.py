@@ -1,6 +1,6 @@
 """The regular lines of a text table, split all at once instead of row by row.
 
-pandas' parser is no help here: it turns 01 into 1, or else makes an object of every cell.
+pandas is no help here: its parser is slower, and importing it takes longer than most files do.
 """
 
 import csv
@@ -16,6 +16,8 @@ NEWLINE, QUOTE, SPACE = b'\n" '
 # FIRST[k] keeps the first k bytes of a word.
 FIRST = np.array([256**k - 1 for k in range(9)], "<u8")
 LONGEST_CODED = 64
+# Up to this many different keys are quicker to compare with one by one than to look up.
+FEW = 16
 
 
 def read_in_bulk(text: str, line: int, separator: str, header: Sequence[str]) -> Block | None:
@@ -26,9 +28,14 @@ def read_in_bulk(text: str, line: int, separator: str, header: Sequence[str]) ->
     starts, lengths = bounds
     column = cache(lambda j: _cells(content, starts[j], lengths[j]))
     may_repeat_header = header[0] in column(0).labels
-    if may_repeat_header or not lengths.any(axis=0).all() or lengths.max() > csv.field_size_limit():
+    if may_repeat_header or lengths.max() > csv.field_size_limit():
         return None
-    return Block(np.arange(line, line + starts.shape[1]), column)
+    blank = rows = np.arange(starts.shape[1])
+    for labels, codes in map(column, range(len(header))):
+        blank = blank[np.array([not str(x).strip() for x in labels])[codes[blank]]]
+        if not len(blank):
+            return Block(line + rows, column)
+    return None
 
 
 def _cell_bounds(content: bytes, separator: str, width: int) -> tuple[Codes, Codes] | None:
@@ -55,16 +62,23 @@ def _cell_bounds(content: bytes, separator: str, width: int) -> tuple[Codes, Cod
 
 def _cells(content: bytes, starts: Codes, lengths: Codes) -> Cells:
     """One column. Cells are told apart eight bytes at a time, and one of each kind is decoded."""
-    from pandas import factorize
-
     words = np.ndarray(len(content) - 7, "<u8", content, strides=(1,))
     longest, rows = lengths.max(), np.arange(len(starts))
     codes = rows
     for k in range(0, max(longest, 1), 8) if longest <= LONGEST_CODED else ():
         at = starts + np.minimum(lengths, k) if k else starts
-        part, kinds = factorize(words[at] & FIRST.take(lengths - k, mode="clip"))
-        codes = factorize(codes * len(kinds) + part)[0] if k else part
+        part = _ranks(words[at] & FIRST.take(lengths - k, mode="clip"))
+        codes = _ranks(codes * len(rows) + part) if k else part
     examples = np.empty(codes.max() + 1, np.intp)
     examples[codes] = rows
     spans = zip(starts[examples].tolist(), lengths[examples].tolist(), strict=True)
     return Cells([content[at : at + n].decode() for at, n in spans], codes)
+
+
+def _ranks(keys: np.ndarray) -> Codes:
+    """For each key, how many different keys are smaller."""
+    ordered = np.sort(keys)
+    steps = ordered[1:][ordered[1:] != ordered[:-1]]
+    if len(steps) > FEW:
+        return np.unique(keys, return_inverse=True)[1]
+    return (keys >= steps[:, None]).sum(axis=0, dtype=np.int8).astype(np.intp)

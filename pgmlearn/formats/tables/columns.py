@@ -3,7 +3,6 @@
 import re
 from array import array
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
 from difflib import get_close_matches
 
 import numpy as np
@@ -18,13 +17,11 @@ from pgmlearn.wording import counted, listed
 # More distinct values than these mark a column as something other than a discrete variable.
 MOST_NAMES, MOST_WHOLE_NUMBERS, MOST_FRACTIONS = 100, 32, 12
 
+UNKNOWN = -2  # the code of a cell that fits no declared state, or several
+
 UNITS = "first row. Is that a row of units?"
 FOOTNOTE = "last row. Is that a footnote, or cut short?"
 DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?[-/. ][A-Z][a-z]{2}\b|[A-Z][a-z]{2}-\d|\d\d?/\d\d?/\d")
-
-
-class BadCell(Exception):
-    """A cell that cannot be read. The arguments are its text and what is wrong with it."""
 
 
 class _Column(dict[str | None, int]):
@@ -52,26 +49,26 @@ class DeclaredColumn(_Column):
         self, unescape: Callable[[str], str], states: Sequence[str], marks: list[str]
     ) -> None:
         super().__init__(unescape, len(states))
-        self.states = states
+        self.states, self.faulty = states, False
         self._matcher = StateMatcher(states, marks)
 
     def __missing__(self, cell: str) -> int:
+        found = self._matcher.find(self.unescape(cell))
+        self.faulty |= len(found) != 1
+        self[cell] = found[0] if len(found) == 1 else UNKNOWN
+        return self[cell]
+
+    def fault(self, cell: str) -> str:
+        """What is wrong with a cell whose code is UNKNOWN."""
         text = self.unescape(cell)
-        found = self._matcher.find(text)
-        if len(found) == 1:
-            self[cell] = found[0]
-            return found[0]
-        if found:
+        if found := self._matcher.find(text):
             choices = " or ".join(repr(self.states[code]) for code in found)
-            raise BadCell(cell, f"{text!r} could be {choices}. Write it exactly as declared.")
+            return f"{text!r} could be {choices}. Write it exactly as declared."
         hint = did_you_mean(tidy(text)[:80], self.states)
         if DATE.match(text):
             hint = " A spreadsheet may have turned it into a date: format the column as text."
-        raise BadCell(
-            cell,
-            f"{text[:80]!r} is not one of its states ({listed(self.states)})."
-            + (hint or " If it marks a missing value, name it as one (--missing, or missing=)."),
-        )
+        hint = hint or " If it marks a missing value, name it as one (--missing, or missing=)."
+        return f"{text[:80]!r} is not one of its states ({listed(self.states)}).{hint}"
 
     def marks_met(self) -> set[str]:
         """The texts that were read as gaps."""
@@ -88,20 +85,13 @@ class OpenColumn(_Column):
         self.overflowed = False
 
     def __missing__(self, cell: str) -> int:
+        if self.overflowed:
+            return MISSING
         label = tidy(self.unescape(cell))
-        if self._marks.find(label):
-            self[cell] = MISSING
-        elif label in self._labels or len(self._labels) < MAX_STATES_FROM_DATA:
-            self[cell] = self._labels.setdefault(label, len(self._labels))
-        else:
-            self.overflowed = True
-            raise BadCell(cell, "too many states")
+        is_gap = self._marks.find(label)
+        self[cell] = MISSING if is_gap else self._labels.setdefault(label, len(self._labels))
+        self.overflowed = len(self._labels) > MAX_STATES_FROM_DATA
         return self[cell]
-
-    def add(self, cells: Cells) -> None:
-        if not self.overflowed:
-            with suppress(BadCell):
-                super().add(cells)
 
     def counts(self) -> dict[str, int]:
         """How often each label occurs."""

@@ -15,6 +15,7 @@ from pgmlearn.formats.labels import number
 from pgmlearn.formats.limits import MAX_LINE_LENGTH
 from pgmlearn.formats.tables.bulk import read_in_bulk
 from pgmlearn.formats.tables.layout import (
+    PREVIEW_ROWS,
     Block,
     Cases,
     Edits,
@@ -61,8 +62,8 @@ class TextPage:
         header = find_header(self.preview, names, self.source)
         table = cases_below(header, self.preview, self.source, "line")
         table.unescape = unescape
-        large = len(self.text) > MAX_LINE_LENGTH and len(table.header) > 1
-        table.blocks = self._in_bulk(table) if large else blocks_of(self.rows(), table)
+        long = len(self.preview) == PREVIEW_ROWS and len(table.header) > 1
+        table.blocks = self._in_bulk(table) if long else blocks_of(self.rows(), table)
         if self.encoding == "cp1252":
             table.notes.append(
                 "Read as Windows-1252. If letters look wrong, save the file as UTF-8."

@@ -29,7 +29,7 @@ BLOCK_CELLS = 4_000
 
 
 class Cells(NamedTuple):
-    """A column in which cell i is `labels[codes[i]]`. Labels come in the order of their cells."""
+    """A column in which cell i is `labels[codes[i]]`."""
 
     labels: Sequence[str | None]  # None is a data frame's own gap
     codes: Codes
@@ -68,6 +68,7 @@ class Cases:
         # The account, as a `Reading` gives it.
         self.ignored, self.lines = dict[str, str](), array("i")
         self.doubts, self.notes = list[str](), list[str]()
+        self.skipped: dict[str, tuple[int, int]] = {}  # {kind of row: (how many, the first line)}
 
     def read(self) -> Iterator[Block]:
         """Every block in turn, with its lines recorded."""
@@ -75,6 +76,8 @@ class Cases:
             self.lines.frombytes(np.asarray(block.lines, "i").tobytes())
             check_number(len(self.lines) * len(self.header), MAX_CELLS, "cells", self.source)
             yield block
+        for kind, (count, line) in self.skipped.items():
+            self.notes.append(f"Skipped {counted(count, kind)}, from {self.unit} {line}.")
         if not self.lines:
             raise PgmError(f"{self.source} has a header but no cases.")
 
@@ -210,8 +213,6 @@ def cases_below(header: Row, first: Sequence[Row], source: str, unit: str) -> Ca
 def _cases(rows: Iterator[Row], table: Cases) -> Iterator[Row]:
     """The rows that hold a case, each as wide as the header."""
     header, width = table.header, len(table.header)
-    skipped: Counter[str] = Counter()
-    first: dict[str, int] = {}
     for line, cells in rows:
         if not (cells and cells[0].strip()) and is_empty(cells):
             kind = "empty row"
@@ -220,10 +221,8 @@ def _cases(rows: Iterator[Row], table: Cases) -> Iterator[Row]:
         else:
             yield line, cells if len(cells) == width else _fitted(line, cells, table)
             continue
-        first.setdefault(kind, line)
-        skipped[kind] += 1
-    for kind, count in skipped.items():
-        table.notes.append(f"Skipped {counted(count, kind)}, from {table.unit} {first[kind]}.")
+        count, first = table.skipped.get(kind, (0, line))
+        table.skipped[kind] = count + 1, first
 
 
 def _lone_cells(rows: Iterator[Row], table: Cases) -> Iterator[Row]:

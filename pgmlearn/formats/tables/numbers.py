@@ -1,16 +1,18 @@
 """Turning one column's cells into numbers, whether its decimal mark is a point or a comma."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from math import nan
 
 import numpy as np
 
+from pgmlearn.errors import PgmError
 from pgmlearn.formats.labels import folded, is_usual_mark, mark_matcher
-from pgmlearn.formats.tables.columns import BadCell
 from pgmlearn.model.measurements import LARGEST
 from pgmlearn.model.network import Table
+
+Refusal = Callable[[int, str], PgmError]  # given a cell's position, and what is wrong with it
 
 # By decimal mark. The other mark, a space or an apostrophe may group the thousands.
 SPELLINGS = {
@@ -58,24 +60,26 @@ class NumberColumn:
         filled = [bool(self._readings[x]) for x in self.cells if x in self._readings]
         return 2 * sum(filled) > len(filled)
 
-    def values(self, marks_elsewhere: Collection[str]) -> Table:
+    def values(self, marks_elsewhere: Collection[str], refusal: Refusal) -> Table:
         """The numbers, with NaN for a gap. A cell such as 1,234 follows its neighbours."""
         if self._plain is not None:
             return self._plain
         mark, numbers = self._decimal_mark(marks_elsewhere), {}
         for cell, options in self._readings.items():
             if not options:
-                raise BadCell(cell, f"{cell[:80]!r} is not a number.")
+                raise refusal(self.cells.index(cell), f"{cell[:80]!r} is not a number.")
             if len(set(options.values())) > 1 and mark is None:
                 smaller, larger = sorted(options.values(), key=abs)
-                raise BadCell(
-                    cell,
+                raise refusal(
+                    self.cells.index(cell),
                     f"{cell!r} could be {smaller:.4f} or {larger:.0f}. Save the file with "
                     "decimal points, and with no mark between the thousands.",
                 )
             numbers[cell] = options[mark] if mark in options else next(iter(options.values()))
             if abs(numbers[cell]) > LARGEST:
-                raise BadCell(cell, f"{cell[:80]!r} is past the limit of {LARGEST:g}.")
+                raise refusal(
+                    self.cells.index(cell), f"{cell[:80]!r} is past the limit of {LARGEST:g}."
+                )
         return np.array([numbers.get(cell, nan) for cell in self.cells])
 
     def _decimal_mark(self, marks_elsewhere: Collection[str]) -> str | None:

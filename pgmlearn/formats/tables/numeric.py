@@ -9,7 +9,7 @@ import numpy as np
 
 from pgmlearn.errors import PgmError
 from pgmlearn.formats.labels import folded, is_usual_mark
-from pgmlearn.formats.tables.columns import BadCell, OpenColumn
+from pgmlearn.formats.tables.columns import OpenColumn
 from pgmlearn.formats.tables.layout import Block, Cases, Cells
 from pgmlearn.formats.tables.numbers import NumberColumn, readings
 from pgmlearn.model.measurements import Measurements
@@ -100,11 +100,7 @@ def read_numbers(
         return NumberColumn("\0".join(texts[x]).split("\0")[: len(table.lines)], marks)
 
     def read(x: str, numbers: NumberColumn) -> Table:
-        try:
-            return numbers.values(decimal_marks)
-        except BadCell as bad:
-            text, fault = bad.args
-            raise table.refusal(table.lines[numbers.cells.index(text)], x, fault) from None
+        return numbers.values(decimal_marks, lambda m, why: table.refusal(table.lines[m], x, why))
 
     values, ignored, doubtful = {}, {}, []
     # A workbook or a frame holds numbers, which reach us written with a point.

@@ -13,7 +13,7 @@ import numpy as np
 from pgmlearn.errors import PgmError, did_you_mean
 from pgmlearn.formats.labels import Matcher, StateMatcher, folded, loose, tidy
 from pgmlearn.formats.limits import MAX_STATES_FROM_DATA
-from pgmlearn.formats.tables.columns import BadCell, DeclaredColumn, OpenColumn
+from pgmlearn.formats.tables.columns import UNKNOWN, DeclaredColumn, OpenColumn
 from pgmlearn.formats.tables.layout import Cases
 from pgmlearn.formats.tables.numeric import looks_numeric, read_numbers
 from pgmlearn.formats.tables.pages import frame_cases, open_page
@@ -294,18 +294,20 @@ def _read_cells(
     for block in table.read():
         faults = []
         for x, j in positions.items():
-            try:
-                columns[x].add(block.column(j))
-            except BadCell as bad:
-                text, fault = bad.args
-                faults.append((block.lines[block.column(j).texts().index(text)], j, x, fault))
+            column = columns[x]
+            if isinstance(column, DeclaredColumn):
+                column.add(block.column(j))
+                if column.faulty:
+                    m = int((column.codes()[-len(block.lines) :] == UNKNOWN).argmax())
+                    faults.append((block.lines[m], j, x, column.fault(block.column(j).texts()[m])))
+            elif not column.overflowed:
+                column.add(block.column(j))
+                if column.overflowed and needed:
+                    raise _not_a_variable(table, x, column)
         if faults:
             line, _, x, fault = min(faults)
             raise table.refusal(line, x, fault)
         filled |= {j for j in nameless if any(block.column(j).labels)}
-        for x, column in columns.items() if needed else ():
-            if isinstance(column, OpenColumn) and column.overflowed:
-                raise _not_a_variable(table, x, column)
     table.ignored |= {f"number {j + 1}": "has no name" for j in sorted(filled)}
 
 
