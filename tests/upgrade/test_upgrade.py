@@ -159,6 +159,12 @@ def test_a_merge_that_does_not_work_leaves_the_chapter_as_it_was(unreleased, our
     assert texts(unreleased) == before
 
 
+def test_a_chapter_that_builds_on_one_of_the_courses_own_is_corrected(unreleased, ours):
+    append(ours / SECOND / "test_hidden.py", "# ours\n")
+    assert "collision" not in pgmgrade(unreleased, "upgrade")
+    assert (unreleased / "source" / SECOND / "test_hidden.py").read_text().endswith("# ours\n")
+
+
 @pytest.mark.parametrize("step", ["record_origin", "second rename", "link_suites", "publish"])
 def test_an_upgrade_that_was_stopped_is_finished_by_the_next(unreleased, ours, monkeypatch, step):
     pgmgrade(unreleased, "release", "1")

@@ -5,6 +5,7 @@ import inspect
 from collections.abc import Callable, Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field, fields
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -36,6 +37,11 @@ class Case:
         self.note, self.arguments, self.axes = note, list(arguments), axes or {}
 
 
+@lru_cache(maxsize=1)  # a file has many promises
+def _lambdas(source: str) -> list[ast.Lambda]:
+    return [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Lambda)]
+
+
 class Promise:
     """A sentence that is true of every right result, and a lambda that says whether it holds.
 
@@ -45,8 +51,7 @@ class Promise:
 
     def __init__(self, text: str, holds: Callable[..., Any]) -> None:
         lines, _ = inspect.findsource(holds)
-        nodes = (n for n in ast.walk(ast.parse("".join(lines))) if isinstance(n, ast.Lambda))
-        found = [node for node in nodes if node.lineno == holds.__code__.co_firstlineno]
+        found = [x for x in _lambdas("".join(lines)) if x.lineno == holds.__code__.co_firstlineno]
         if len(found) != 1:
             raise PgmError(f"The promise {text!r} needs a lambda, on a line with no other.")
         self.text, self.holds = text, Portable("holds", f"holds = {ast.unparse(found[0])}")
