@@ -38,7 +38,7 @@ def test_between_them(doublings):
 def unexplained(folder, record="", source=SOURCE):
     files = {"chapter.py": source, "exercises.py": EXERCISES, "test_hidden.py": TESTS}
     for name, text in (files | {mutation.RECORD: record}).items():
-        (folder / name).write_text(text)
+        (folder / name).write_text(text, encoding="utf-8")
     with Judge(Chapter.load(folder), JudgeOptions(confined=False)) as judge:
         return {s.line: str(s) for s in mutation.unexplained(judge, "doublings")}
 
@@ -57,7 +57,7 @@ def test_survivors_are_told_from_mutants_that_fail_or_never_end(tmp_path):
 def test_the_record_survives_other_edits_and_cannot_excuse_a_wrong_answer(tmp_path):
     record = '[doublings]\n"No doubling is needed" = ["if n < 1:", "while len(cells) <= n:"]'
     moved = SOURCE.replace("    if n < 2:", "    # Nothing to do.\n\n    if n<2:")
-    found = unexplained(tmp_path, record, moved)
+    found = unexplained(tmp_path, "\ufeff" + record, moved)  # as Notepad may save it
     assert "if n < 1:" not in found
     assert {"if n <= 2:", "while len(cells) <= n:"} <= found.keys()
 

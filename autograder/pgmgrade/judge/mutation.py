@@ -25,6 +25,7 @@ from pgmlearn.checks.edits import Edit, edits
 from pgmlearn.checks.exercise import PublicExercise
 from pgmlearn.checks.verdict import Call, try_case
 from pgmlearn.errors import PgmError
+from pgmlearn.formats.text import read_text
 
 LACKS = {
     "comparison": "has values on the boundary",
@@ -104,7 +105,7 @@ def equivalents(chapter: Chapter, name: str) -> set[str]:
     """The edited lines that the author has recorded as right, each under its reason."""
     file = chapter.suite.folder / RECORD
     try:
-        record = tomllib.loads(file.read_text(encoding="utf-8")) if file.is_file() else {}
+        record = tomllib.loads(read_text(file)) if file.is_file() else {}
         return {line for lines in record.get(name, {}).values() for line in lines}
     except (ValueError, TypeError, AttributeError) as error:
         raise PgmError(f'{file} should hold `"reason" = [lines]` by [routine]: {error}') from None
