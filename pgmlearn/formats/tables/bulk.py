@@ -68,7 +68,7 @@ def _cells(content: bytes, starts: Codes, lengths: Codes) -> Cells:
     for k in range(0, max(longest, 1), 8) if longest <= LONGEST_CODED else ():
         at = starts + np.minimum(lengths, k) if k else starts
         part = _ranks(words[at] & FIRST.take(lengths - k, mode="clip"))
-        codes = _ranks(codes * len(rows) + part) if k else part
+        codes = _ranks(codes * np.int64(len(rows)) + part) if k else part
     examples = np.empty(codes.max() + 1, np.intp)
     examples[codes] = rows
     spans = zip(starts[examples].tolist(), lengths[examples].tolist(), strict=True)
