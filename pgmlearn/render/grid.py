@@ -19,7 +19,7 @@ class Grid:
     """
 
     rows: Sequence[Sequence[str | View]]
-    header: Sequence[str] = ()
+    header: Sequence[str | View] = ()
     right: Collection[int] = ()  # the columns set flush right
     prose: Collection[int] = ()  # the columns whose lines may break
     title: str = ""
@@ -29,12 +29,16 @@ class Grid:
     marked: Collection[Cell] = ()
     sign: str = ""  # before each marked cell; without one, plain text puts the cell in brackets
     gap: int = 2  # spaces between columns of plain text
+    # On a page: the class by which its style sheet lays the table out, in place of inline styles.
+    # There the last cell of a short row fills it, and with `headed` the first is its heading.
+    kind: str = ""
+    headed: bool = False
 
     @property
     def lines(self) -> list[str]:
         """The header and the rows as plain text."""
         k, name = self.span or (len(self.header), "")
-        header = [*self.header[:k], *(f"{name} = {state}" for state in self.header[k:])]
+        header = [*map(str, self.header[:k]), *(f"{name} = {state}" for state in self.header[k:])]
         rows = [header] if header else []
         rows += [[self._plain(i, j) for j in range(len(row))] for i, row in enumerate(self.rows)]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]

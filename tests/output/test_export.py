@@ -243,8 +243,9 @@ def test_the_report_loads_nothing_and_shows_names_as_text(course):
         assert len(requests) == 1
         assert MARKUP in page.inner_text("body")
         assert page.evaluate("document.documentElement.scrollWidth") == 420
-        cut_off = "tables => tables.filter(table => table.scrollWidth > table.clientWidth).length"
-        assert page.eval_on_selector_all(".scroll", cut_off) == 0
+        cut_off = "frames => frames.filter(frame => frame.scrollWidth > frame.clientWidth).length"
+        assert page.locator("table").count() > 3
+        assert page.eval_on_selector_all("div:has(> table)", cut_off) == 0
 
 
 @pytest.mark.slow

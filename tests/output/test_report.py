@@ -27,4 +27,4 @@ def test_the_late_column_gives_the_days_though_they_cost_nothing(graded):
     stamp.write_text("2020-01-02 12:00:00 UTC")
     pgmgrade(graded, "report")
     page = (graded / "report.html").read_text(encoding="utf-8")
-    assert '<td class="n" title="2 days late"><span class="faint">2 days</span></td>' in page
+    assert 'data-label="Late"><span class="faint" title="2 days late">2 days</span></td>' in page

@@ -47,6 +47,11 @@ class Result:
     def is_problem(self) -> bool:
         return self.owner is not None
 
+    @property
+    def falls_short(self) -> bool:
+        """Whether it was tried, and is not wholly right."""
+        return self.fraction < 1 and self.status != Status.NOT_ATTEMPTED
+
     def out_of(self, most: float) -> Result:
         points = most if self.fraction == 1 else min(round(most * self.fraction, 2), most)
         return replace(self, points=points, max_points=most)

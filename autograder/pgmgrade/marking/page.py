@@ -1,18 +1,16 @@
 """A marker's page: one file that needs only a browser, and saves a small file of marks."""
 
-import json
 import secrets
 from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
-
-from nbformat.v4 import to_notebook_json
 
 from pgmgrade.course.folder import Course
 from pgmgrade.course.register import Register
 from pgmgrade.marking.ledger import Ticket, folder
 from pgmgrade.marking.questions import Question
 from pgmgrade.marking.work import work_on
+from pgmgrade.output.feedback import graded_cells
 from pgmgrade.output.pages import render
 from pgmlearn.files import digest, write_text
 
@@ -26,16 +24,12 @@ def write_page(
 ) -> Path:
     students, work, answers = Register.of(course).students, {}, []
     for name, ticket in sorted(tickets.items(), key=lambda x: list(asked).index(x[1].question)):
-        graded = json.loads(course.autograded(ticket.student, chapter).read_bytes())
-        cells = to_notebook_json(graded).cells
+        cells = graded_cells(course, ticket.student, chapter)
         work[name] = work_on(ticket.question, cells, students[ticket.student])
+        taken = ticket.taken and asdict(ticket.taken)
+        words = "" if ticket.seen.look_again else ticket.seen.comment
         answers.append(
-            {
-                "ticket": name,
-                "question": ticket.question,
-                "taken": ticket.taken and asdict(ticket.taken),
-                "words": "" if ticket.seen.look_again else ticket.seen.comment,
-            }
+            {"ticket": name, "question": ticket.question, "taken": taken, "words": words}
         )
     wanted = {ticket.question for ticket in tickets.values()}
     own = [question for question in asked.values() if question.cell in wanted]

@@ -2,26 +2,26 @@
 
 import html
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
-from markupsafe import Markup
 from nbformat import NotebookNode
 
 from pgmgrade.course.register import Student
 from pgmgrade.notebook.answers import written_cells
-from pgmgrade.notebook.markup import code_html
 from pgmgrade.notebook.roles import grade_id, has_role, is_added, problem_of
+from pgmgrade.output.pages import render
 
 ANSWER_ROOM, OTHER_ROOM = 8 * 2**20, 2**20  # characters; an answer may hold a photograph
 SHORTEST_NAME = 4  # a shorter one is as likely to be a number or a variable
-TOO_LARGE = '<p class="faint">More is left out for its size. Formgrader shows it.</p>'
 
 
 @dataclass(frozen=True)
 class Work:
-    answer: Markup  # with what the student added beside it
-    other: Markup  # the other code that they added, and the last result above the question
+    """Each cell's HTML, or None in place of one that is too large."""
+
+    answer: list[str | None]  # with what the student added beside it
+    other: list[str | None]  # other code that they added, and the last result above the question
 
 
 def work_on(question: str, cells: list[NotebookNode], student: Student) -> Work:
@@ -32,9 +32,9 @@ def work_on(question: str, cells: list[NotebookNode], student: Student) -> Work:
     above = [cell for cell in results if not (is_added(cell) or problem_of(cell))][-1:]
     added = [c for c in cells if is_added(c) and c.cell_type == "code" and c.id not in shown]
     added.sort(key=lambda cell: not cell.outputs)
-    other = [*(_outputs(cell, hide) for cell in above), *(_cell(cell, hide) for cell in added)]
+    other = [_cell(cell, hide, with_source=is_added(cell)) for cell in [*above, *added]]
     own = [_cell(cell, hide) for cell in shown.values() if not has_role(cell, "task")]
-    return Work(_within(own, ANSWER_ROOM), _within(other, OTHER_ROOM))
+    return Work(list(_within(own, ANSWER_ROOM)), list(_within(other, OTHER_ROOM)))
 
 
 def _hider(student: Student) -> Callable[[str], str]:
@@ -51,31 +51,19 @@ def _hider(student: Student) -> Callable[[str], str]:
     return lambda text: re.sub(pattern, "[name]", text, flags=re.IGNORECASE)
 
 
-def _cell(cell: NotebookNode, hide: Callable[[str], str]) -> str:
-    if cell.cell_type == "code":
-        return code_html(hide(cell.source)) + _outputs(cell, hide)
-    # A picture's description is often its file's name, which is often the student's.
-    parts = re.split(r"(<[^>]*>)", re.sub(r'(<img [^>]*alt=")[^"]*', r"\1Picture", cell.source))
+def _cell(cell: NotebookNode, hide: Callable[[str], str], with_source: bool = True) -> str:
+    parts = [cell.source]
+    if cell.cell_type != "code":  # a picture's description is often a file's name, and so theirs
+        parts = re.split(r"(<[^>]*>)", re.sub(r'(<img [^>]*alt=")[^"]*', r"\1Picture", cell.source))
     parts[::2] = map(hide, parts[::2])
-    return f'<div class="text">{"".join(parts)}</div>'
+    source = "".join(parts) if with_source else None
+    return render("cell.html", __package__, cell=cell, source=source, hide=hide)
 
 
-def _outputs(cell: NotebookNode, hide: Callable[[str], str]) -> str:
-    return "".join(
-        f'<pre class="output">{html.escape(hide(content))}</pre>'
-        if kind == "text/plain"
-        else f'<img src="data:{html.escape(f"{kind};base64,{content}")}" alt="Figure">'
-        for output in cell.outputs
-        for kind, content in output.data.items()
-    )
-
-
-def _within(parts: Iterable[str], room: int) -> Markup:
-    kept, left_out = [], False
+def _within(parts: Iterable[str], room: int) -> Iterator[str | None]:
     for part in parts:
         if len(part) > room:
-            left_out = True
+            yield None
         else:
-            kept.append(part)
             room -= len(part)
-    return Markup("".join(kept) + TOO_LARGE * left_out)
+            yield part

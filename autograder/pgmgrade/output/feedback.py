@@ -15,6 +15,7 @@ from pgmgrade.course.folder import Course
 from pgmgrade.grading.final import Grade, copy_to_gradebook, grades
 from pgmgrade.grading.marks import Mark
 from pgmgrade.grading.records import GradeStatus
+from pgmgrade.lms.exchange import SECRET, TIMESTAMP
 from pgmgrade.notebook.answers import statement_above
 from pgmgrade.notebook.rebuild import defines
 from pgmgrade.notebook.roles import grade_id, has_role, is_added
@@ -23,7 +24,7 @@ from pgmgrade.release.reveals import note_solutions, shows_solutions
 from pgmlearn.files import digest, file_digest, write_text
 from pgmlearn.problems.cells import answered_in
 
-EXCHANGE_FILES = ("timestamp.txt", "submission_secret.txt")  # nbgrader returns feedback by these
+EXCHANGE_FILES = (TIMESTAMP, SECRET)  # nbgrader returns feedback by these
 MOST_ADDED = 50  # cells that the page shows, of those that the student added
 
 
@@ -54,11 +55,12 @@ def outgoing_grades(course: Course, chapter: str) -> list[Grade]:
     return published_grades(course, chapter)
 
 
+def graded_cells(course: Course, student: str, chapter: str) -> list[NotebookNode]:
+    return to_notebook_json(json.loads(course.autograded(student, chapter).read_bytes())).cells
+
+
 def page(course: Course, grade: Grade) -> str:
-    cells = []
-    if grade.marks is not None:
-        graded = course.autograded(grade.student.id, grade.chapter)
-        cells = to_notebook_json(json.loads(graded.read_bytes())).cells
+    cells = [] if grade.marks is None else graded_cells(course, grade.student.id, grade.chapter)
     places = {grade_id(cell): position for position, cell in enumerate(cells)}
     added = {position: cell for position, cell in enumerate(cells) if is_added(cell)}
     sections = []

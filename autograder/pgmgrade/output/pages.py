@@ -4,10 +4,11 @@ from datetime import datetime
 from functools import cache
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from pgmgrade.notebook.markup import code_css, code_html, course_html, inert_html
+from pgmlearn.render.grid import Grid
 from pgmlearn.render.view import inline
 from pgmlearn.wording import counted, plain
 
@@ -16,8 +17,9 @@ _PAGES = Environment(
     undefined=StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
+    extensions=["jinja2.ext.do"],
 )
-_PAGES.globals |= {"code_css": code_css, "count": counted}
+_PAGES.globals |= {"code_css": code_css, "count": counted, "Grid": Grid}
 _PAGES.filters |= {
     "points": plain,
     "percent": "{:.0%}".format,
@@ -35,4 +37,5 @@ def render(template: str, package: str = __package__, /, **values: Any) -> str:
 
 @cache
 def _pages_of(package: str) -> Environment:
-    return _PAGES.overlay(loader=PackageLoader(package))
+    """The package's own templates, and base.html, which every page extends."""
+    return _PAGES.overlay(loader=ChoiceLoader([PackageLoader(package), PackageLoader(__package__)]))

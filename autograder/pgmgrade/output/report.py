@@ -5,6 +5,7 @@ because a page in its viewer sends no referrer.
 """
 
 import os
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -62,11 +63,8 @@ class ChapterFindings:
             if most or cell in tests
         ]
         # Shares are of the exercises alone, so that they mean the same before and after marking.
-        self.shares = {
-            grade.student.id: share
-            for grade in self.scored
-            if (share := self._exercise_share(grade)) is not None
-        }
+        shares = {grade.student.id: _exercise_share(grade) for grade in self.scored}
+        self.shares = {student: share for student, share in shares.items() if share is not None}
 
     @property
     def median(self) -> float | None:
@@ -88,25 +86,19 @@ class ChapterFindings:
         groups = self._grouped(lambda result: result.behaviour)
         return [(example, whose) for example, whose in groups if len(whose) > 1]
 
-    def _grouped(self, key: Callable[[Result], str | None]) -> list[tuple[Result, list[Grade]]]:
-        made: dict[tuple[str, str], list[Grade]] = defaultdict(list)
+    @property
+    def unnamed(self) -> list[tuple[Result, list[Grade]]]:
+        """The same for each exercise on which points were lost to no known mistake."""
+        return self._grouped(lambda result: result.falls_short and not result.mistake)
+
+    def _grouped(self, key: Callable[[Result], object]) -> list[tuple[Result, list[Grade]]]:
+        made: dict[tuple[str, object], list[Grade]] = defaultdict(list)
         for grade in self.scored:
             for exercise, result in grade.results.items():
                 if kind := key(result):
                     made[exercise, kind].append(grade)
         order = sorted(made.items(), key=lambda item: (-len(item[1]), item[0]))
         return [(whose[0].results[exercise], whose) for (exercise, _), whose in order]
-
-    @property
-    def unnamed(self) -> dict[str, list[Grade]]:
-        """By exercise: who lost points with no known mistake to explain it."""
-        lost = defaultdict(list)
-        for grade in self.scored:
-            for exercise, result in grade.results.items():
-                tried = result.status != Verdict.NOT_ATTEMPTED
-                if tried and result.fraction < 1 and not result.mistake:
-                    lost[exercise].append(grade)
-        return dict(lost)
 
     @property
     def chores(self) -> list[tuple[str, str, list[Grade]]]:
@@ -135,29 +127,36 @@ class ChapterFindings:
         marks = [grade.marks[cell] for grade in self.scored if grade.marks]
         outcomes = Counter(map(self.outcome, marks))
         mean = fmean(mark.score for mark in marks) if marks and not outcomes["unmarked"] else None
-        return Item(
-            cell, cell if written else cell.removeprefix("test_"), written, most, mean, outcomes
-        )
+        name = cell if written else cell.removeprefix("test_")
+        return Item(cell, name, written, most, mean, outcomes)
 
-    def _exercise_share(self, grade: Grade) -> float | None:
-        marks = [mark for mark in (grade.marks or {}).values() if mark.result]
-        most = sum(mark.points for mark in marks)
-        return max(0, sum(mark.score for mark in marks)) / most if most else None
+
+def _exercise_share(grade: Grade) -> float | None:
+    marks = [mark for mark in (grade.marks or {}).values() if mark.result]
+    most = sum(mark.points for mark in marks)
+    return max(0, sum(mark.score for mark in marks)) / most if most else None
 
 
 def write_report(course: Course, chapters: Sequence[str], path: Path | None = None) -> Path:
     """Report on these chapters, and return the page's path."""
-    target, zone = path or course.root / "report.html", course.settings.timezone
+    target = path or course.root / "report.html"
     found = [ChapterFindings(course, name) for name in chapters]
 
     def address(page: Path) -> str:
         relative = Path(os.path.relpath(page, target.resolve().parent))
         return relative.as_posix() if page.is_file() else ""
 
-    values = {"course": course.root.name, "now": datetime.now(UTC), "zone": zone}
-    values |= {"feedback": lambda grade: address(course.feedback(grade.student.id, grade.chapter))}
-    values |= {"similar": {name: address(course.similar(name)) for name in chapters}}
-    write_text(target, render("report.html", chapters=found, attention=attention(found), **values))
+    page = render(
+        "report.html",
+        course=course.root.name,
+        now=datetime.now(UTC),
+        zone=course.settings.timezone,
+        chapters=found,
+        attention=attention(found),
+        feedback=lambda grade: address(course.feedback(grade.student.id, grade.chapter)),
+        similar={name: address(course.similar(name)) for name in chapters},
+    )
+    write_text(target, page)
     return target
 
 
@@ -166,7 +165,7 @@ def attention(chapters: Sequence[ChapterFindings]) -> list[tuple[Student, list[t
 
     Those with most such chapters come first.
     """
-    concerns: dict[str, tuple[Student, list[tuple[str, str]]]] = {}
+    concerns: dict[str, list[tuple[str, str]]] = defaultdict(list)
     for chapter in chapters:
         for grade in chapter.grades:
             share, reasons = chapter.shares.get(grade.student.id, 1), [*grade.remarks, *grade.flags]
@@ -179,9 +178,9 @@ def attention(chapters: Sequence[ChapterFindings]) -> list[tuple[Student, list[t
             if grade.late.share >= LOW:
                 reasons.append(f"Loses {grade.late.share:.0%}: {grade.late.note}.")
             if reasons:
-                _, matters = concerns.setdefault(grade.student.id, (grade.student, []))
-                matters.append((chapter.title, " ".join(reasons)))
-    return sorted(concerns.values(), key=lambda each: (-len(each[1]), _by_name(each[0])))
+                concerns[grade.student.id].append((chapter.title, " ".join(reasons)))
+    found = [(g.student, concerns[who]) for who, g in chapters[0].by_id.items() if who in concerns]
+    return sorted(found, key=lambda each: -len(each[1]))
 
 
 def _by_name(student: Student) -> tuple[str, str]:
@@ -189,10 +188,5 @@ def _by_name(student: Student) -> tuple[str, str]:
 
 
 def _title(assignment: Assignment) -> str:
-    lines = (
-        line
-        for cell in assignment.released.cells
-        if cell.cell_type == "markdown"
-        for line in cell.source.splitlines()
-    )
-    return next((line[2:].strip() for line in lines if line.startswith("# ")), assignment.name)
+    text = "\n".join(c.source for c in assignment.released.cells if c.cell_type == "markdown")
+    return heading[1].strip() if (heading := re.search("(?m)^# (.+)", text)) else assignment.name

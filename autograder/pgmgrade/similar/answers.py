@@ -38,12 +38,8 @@ class Answers:
     def of(self, notebook: NotebookNode) -> dict[str, Code]:
         """By exercise: every version that the grader would try, with the helpers that it uses."""
         submission = Submission(self._chapter, notebook)
-        return {
-            name: self._code(
-                name, [reading.statements for reading in submission.programs(name, {})]
-            )
-            for name in self._chapter.exercises
-        }
+        versions = {x: submission.programs(x, {}) for x in self._chapter.exercises}
+        return {x: self._code(x, [each.statements for each in own]) for x, own in versions.items()}
 
     @property
     def solutions(self) -> dict[str, Code]:

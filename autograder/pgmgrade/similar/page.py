@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,6 @@ from pgmgrade.notebook.reading import read_notebook
 from pgmgrade.output.pages import render
 from pgmgrade.similar.answers import Answers, Code
 from pgmgrade.similar.pairs import Pair, flagged_pairs
-from pgmlearn.checks.verdict import Status
 from pgmlearn.errors import PgmError
 from pgmlearn.files import write_text
 
@@ -54,17 +53,14 @@ def compare(course: Course, chapter: str) -> Comparison:
         except PgmError as error:
             unreadable[who] = str(error)
         for name, result in grade.results.items():
-            if result.fraction < 1 and result.status != Status.NOT_ATTEMPTED:
+            if result.falls_short:
                 failures[who, name] = result.status, result.mistake, *result.failed_tests
     pairs = flagged_pairs(works, answers.solutions, failures)
     return Comparison(chapter, students, unreadable, pairs)
 
 
 def write_page(course: Course, found: Comparison) -> Path:
-    path, now = (
-        course.similar(found.chapter),
-        datetime.now(UTC).astimezone(course.settings.timezone),
-    )
+    path, now = course.similar(found.chapter), datetime.now(course.settings.timezone)
     values = {"found": found, "title": course.chapter(found.chapter).title, "now": now}
     path.parent.mkdir(exist_ok=True)
     write_text(path, render("similar.html", __package__, most=SIDE_BY_SIDE, lines=_lines, **values))
