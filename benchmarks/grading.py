@@ -25,8 +25,7 @@ import psutil
 from pgmgrade.chapter.content import Chapter, bundled_chapters
 from pgmgrade.course.create import create
 from pgmgrade.course.folder import Course
-from pgmgrade.demo.simulated import hand_in, student_ids
-from pgmgrade.demo.systems import brightspace_files
+from pgmgrade.demo.simulated import brightspace_files, hand_in, student_ids
 from pgmgrade.grading.final import grades
 from pgmgrade.grading.records import GradeStatus
 from pgmgrade.judge.scoring import Judge, JudgeOptions

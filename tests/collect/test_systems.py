@@ -3,6 +3,7 @@
 import os
 import shutil
 from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
 
 import pytest
 from arithmetic_course import HALVES, SUMS, work
@@ -63,6 +64,16 @@ def test_brightspace_has_every_version_and_a_namesake_is_placed_once(course, tak
     collect_one(course, HALVES, course.root / item.folder, "wz2")
     assert take(sent(SUMS, "1015 AM", "130 PM", "945 AM")).new == ["wz2"]
     assert "130 PM" in course.submitted("wz2", SUMS).read_text()
+
+
+def test_brightspaces_zone_is_named_wherever_it_could_change_a_score(course, tmp_path):
+    name = brightspace_name(5, "Ana", "Feb 1, 2021 430 PM")
+    download = write_zip(tmp_path / "d.zip", {f"{name}/w.ipynb": work(course)})
+    assert collect(course, SUMS, download).notes == []
+    course = with_policy(course, percent_per_day=10)
+    assert "read in America/New_York" in collect(course, SUMS, download).notes[0]  # on time there
+    assert collect(course, SUMS, download, zone=ZoneInfo("America/Los_Angeles")).notes == []
+    assert Deadlines(course, SUMS).lateness("ana").share == 0.1
 
 
 def test_gradescopes_export(course, take):

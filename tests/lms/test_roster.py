@@ -165,7 +165,8 @@ def test_moodles_status_tells_of_lateness_and_extensions(tmp_path):
     ]
     sheet = read_roster(write_csv(tmp_path / "in.csv", moodle_sheet(people)))
     assert [timing.late for timing in sheet.timings(UTC, None).values()] == [True, False]
-    assert sheet.extensions(UTC) == {"2": datetime(2021, 2, 5, 17, tzinfo=UTC)}
+    granted = {key: row.extension for key, row in sheet.timings(UTC, None).items()}
+    assert granted == {"1": None, "2": datetime(2021, 2, 5, 17, tzinfo=UTC)}
 
 
 @pytest.mark.parametrize(

@@ -86,9 +86,7 @@ def export(
     found = [grade for name in names for grade in published_grades(course, name)]
     if sheet:
         output = output or course.root / f"{sheet.stem}-filled{sheet.suffix}"
-        filled = fill_sheet(course, names if chapters else [], sheet, output, options)
-        click.echo("\n".join([*filled.lines, *(f"  {note}" for note in filled.notes)]))
-        click.echo(f"Wrote {' and '.join(map(str, filled.files))}.")
+        click.echo("\n".join(fill_sheet(course, names if chapters else [], sheet, output, options)))
     else:
         output = output or course.root / "grades.csv"
         if output.suffix.lower() in (".xlsx", ".xls", ".zip"):

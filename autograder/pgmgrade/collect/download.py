@@ -4,7 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import tzinfo
 from functools import partial
 from pathlib import Path
@@ -25,16 +25,15 @@ _WRAPPERS = {"submissions", "submitted", "download", "downloads", "inbound", "ar
 class HandIn:
     """The files under one name at the top of a download. Without a claim, `problem` says why."""
 
-    entries: tuple[DownloadedFile, ...]
+    entries: list[DownloadedFile]
     claim: Claim | None
     problem: str = ""
 
-    def note(self, name: str) -> str:
-        """The text of a small file beside the notebook. One in a student's own zip is ignored."""
-        for entry in self.entries:
-            if entry.parts[-1] == name and not entry.inner:
-                return _text(entry.file)[:1000]
-        return ""
+
+def note_in(entries: Sequence[DownloadedFile], name: str) -> str:
+    """The text of a small file beside the notebook. One in a student's own zip is ignored."""
+    files = (entry.file for entry in entries if entry.parts[-1] == name and not entry.inner)
+    return _text(next(files, None))[:1000]
 
 
 def hand_ins(
@@ -57,41 +56,39 @@ def hand_ins(
     systems = namings(download)
     nobodys = {name for naming in systems if naming.matches for name in naming.own_files}
     for top, files in groups.items():
-        if top[-1] in nobodys:
-            continue
         exchanged = ExchangeNaming.pattern.fullmatch(top[-1])
-        if not (inbound and exchanged and exchanged["chapter"] != chapter):
-            yield _claimed(HandIn(tuple(files), None), top[-1], download, systems)
+        if top[-1] in nobodys or (inbound and exchanged and exchanged["chapter"] != chapter):
+            continue
+        try:
+            yield HandIn(files, _claim(top[-1], files, download, systems))
+        except PgmError as error:
+            yield HandIn(files, None, str(error))
+        except (ValueError, OverflowError):
+            yield HandIn(files, None, "the time of handing in is not a valid date")
 
 
-def _claimed(hand_in: HandIn, name: str, download: Download, systems: list[Naming]) -> HandIn:
+def _claim(
+    name: str, files: list[DownloadedFile], download: Download, systems: list[Naming]
+) -> Claim:
     if name == "..":
-        return replace(hand_in, problem="its path leads outside the zip")
-    try:
-        for naming in systems:
-            if (match := naming.pattern.fullmatch(name)) and (claim := naming.claim(match)):
-                if writer := _other_writer(hand_in, claim, naming):
-                    return replace(hand_in, problem=f"it was put in the exchange by {writer}")
-                return replace(hand_in, claim=claim)
-        owner = plain_owner(name, download.chapter)
-        if not words(owner):
-            return replace(hand_in, problem="its name does not say whose it is")
-        # A folder in nbgrader's layout has a timestamp for each chapter.
-        own = tuple(entry for entry in hand_in.entries if download.chapter in entry.parts[:-1])
-        stamp = replace(hand_in, entries=own or hand_in.entries).note(TIMESTAMP)
-        time = parse_timestamp(stamp) if stamp.strip() else None
-        return replace(
-            hand_in, claim=Claim(FOLDER, Identity(owner, (("folder", owner),)), time=time)
-        )
-    except PgmError as error:
-        return replace(hand_in, problem=str(error))
-    except (ValueError, OverflowError):
-        return replace(hand_in, problem="the time of handing in is not a valid date")
+        raise PgmError("its path leads outside the zip")
+    for naming in systems:
+        if (match := naming.pattern.fullmatch(name)) and (claim := naming.claim(match)):
+            if writer := _other_writer(files, claim, naming):
+                raise PgmError(f"it was put in the exchange by {writer}")
+            return claim
+    if not words(owner := plain_owner(name, download.chapter)):
+        raise PgmError("its name does not say whose it is")
+    # A folder in nbgrader's layout has a timestamp for each chapter.
+    own = [entry for entry in files if download.chapter in entry.parts[:-1]]
+    stamp = note_in(own or files, TIMESTAMP)
+    time = parse_timestamp(stamp) if stamp.strip() else None
+    return Claim(FOLDER, Identity(owner, (("folder", owner),)), time=time)
 
 
-def _other_writer(hand_in: HandIn, claim: Claim, naming: Naming) -> str:
+def _other_writer(files: list[DownloadedFile], claim: Claim, naming: Naming) -> str:
     """Anyone can write any name into the exchange, but the file's owner shows who did."""
-    for entry in hand_in.entries if isinstance(naming, ExchangeNaming) else ():
+    for entry in files if isinstance(naming, ExchangeNaming) else ():
         if entry.file and not entry.zipped and os.name == "posix":
             with suppress(KeyError):  # an account without a name
                 owner = entry.file.owner()

@@ -1,8 +1,6 @@
 """The extensions in Moodle's worksheet. The newest worksheet has the say."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
 
 from pgmgrade.collect.late import GRANTED
@@ -10,16 +8,9 @@ from pgmgrade.collect.versions import Versions, clock
 from pgmgrade.course.folder import Course
 from pgmgrade.course.json_files import read_json, write_json
 from pgmgrade.lms.exchange import read_timestamp, write_timestamp
+from pgmgrade.lms.moodle import Row
 
 SAVED = "handed_in/worksheets.json"  # for each chapter, the date of the last one to change any
-
-
-@dataclass(frozen=True)
-class Row:
-    """What a worksheet says of one student."""
-
-    extension: datetime | None
-    handed_in: datetime | None
 
 
 def take_extensions(
@@ -34,7 +25,7 @@ def take_extensions(
             continue
         # A copy of an old worksheet has a new date, but it lacks the work handed in since.
         known = (clock(version.last_time) for version in versions.all if version.participant)
-        is_behind = before and clock(row.handed_in) < max(known, default="")
+        is_behind = before and clock(row.time) < max(known, default="")
         if is_behind or saved < dates.get(chapter, saved):
             yield f"{worksheet.name} is out of date for {student}, whose deadline stays as it was."
             continue

@@ -59,8 +59,6 @@ class Collected:
         if self.doubts and self.systems & {"Moodle", "Blackboard"}:
             worksheet = "its grading worksheet as --roster, and " * ("Moodle" in self.systems)
             yield f"Or collect the download again with {worksheet}its zone as --timezone."
-        if self.late and "Brightspace" in self.systems:
-            yield "Brightspace names no time zone. If its own is not the course's, give --timezone."
         if self.missing:
             yield f"Missing ({len(self.missing)}): {listed(self.missing, 30)}"
         for who, reason in self.unreadable.items():

@@ -8,15 +8,14 @@ from pathlib import Path
 
 from pgmgrade.collect.archive import DownloadedFile
 from pgmgrade.collect.choosing import Choice, Chooser
-from pgmgrade.collect.download import FOLDER, HandIn, hand_ins
-from pgmgrade.collect.granted import Row
+from pgmgrade.collect.download import FOLDER, HandIn, hand_ins, note_in
 from pgmgrade.collect.unplaced import Unplaced, unplaced
 from pgmgrade.collect.versions import Version, participants
 from pgmgrade.course.folder import Course
 from pgmgrade.course.register import Match, Register, Student
 from pgmgrade.lms.exchange import SECRET
-from pgmgrade.lms.moodle import MoodleSheet
-from pgmgrade.lms.naming import Claim, Timing
+from pgmgrade.lms.moodle import MoodleSheet, Row
+from pgmgrade.lms.naming import Claim
 from pgmgrade.lms.people import Identity
 from pgmgrade.lms.roster import Roster
 from pgmlearn.errors import PgmError
@@ -46,15 +45,13 @@ class Sorting:
         self.refused: list[tuple[Unplaced, Path | None]] = []
         self.worksheet: dict[str, Row] = {}  # Moodle's, by student
         self.notes: list[str] = []
-        self._timings: dict[str, Timing] = {}
+        self._timings: dict[str, Row] = {}  # the same, by participant
 
     def enrol(self, roster: Roster) -> None:
         people = list(dict.fromkeys(roster.people.values()))
-        extensions = {}
         if isinstance(roster, MoodleSheet):
             due = None if self._vouched else self.course.settings.chapter(self.chapter).due
             self._timings = roster.timings(self.zone, due)
-            extensions = roster.extensions(self.zone)
         for person, match in zip(people, self.register.match(people), strict=True):
             if match.rivals:
                 self.notes.append(f"{person} on the roster {match.doubt}, and is left out.")
@@ -63,7 +60,7 @@ class Sorting:
             self.register.learn(student, person, from_roster=True)
             self.enrolled.add(student)
             if (key := person.key("moodle")) in self._timings:
-                self.worksheet[student.id] = Row(extensions.get(key), self._timings[key].time)
+                self.worksheet[student.id] = self._timings[key]
 
     def sort(self, entries: Sequence[DownloadedFile]) -> None:
         """Decide whose each hand-in of a download is, and which of its files is the chapter."""
@@ -90,11 +87,16 @@ class Sorting:
             )
         for group, choice in choices:
             self._place(group, choice, matches)
+        systems = {each.claim.system for each in found if each.claim}
+        if "Brightspace" in systems and not self._vouched and self.course.settings.late.costs:
+            self.notes.append(
+                f"Brightspace names no time zone, so its times were read in {self.zone}. "
+                "If it shows you another, collect again with that as --timezone."
+            )
         # A worksheet's extensions hold only for the assignment that it belongs to.
         own = {person.key("moodle") for person in people}
-        if self.worksheet and own.union(participants(self.course, self.chapter)).isdisjoint(
-            self._timings
-        ):
+        own.update(participants(self.course, self.chapter) if self.worksheet else ())
+        if own.isdisjoint(self._timings):
             self.worksheet.clear()
 
     def assign(
@@ -145,20 +147,18 @@ class Sorting:
         owners = [student] if student else match.rivals
         for entry, reason in choice.refused:
             self._refuse(entry, reason, owners, claims[entry])
+        serials = {claims[entry].serial for entry in choice.wanted} - {None}
         if student is None:
             reason = f"{person} {match.doubt if match.rivals else 'is not on the roster'}"
-            for entry in choice.wanted:
-                self._refuse(entry, reason, owners, claims[entry], placeable=True)
-            return
-        self.register.learn(student, person)
-        self.enrolled.add(student)
-        serials = {claims[entry].serial for entry in choice.wanted} - {None}
-        if len(choice.wanted) > max(1, len(serials)):
+        else:
+            self.register.learn(student, person)
+            self.enrolled.add(student)
             reason = f"it is one of {len(choice.wanted)} differing copies of {self.chapter}"
+        if student is None or len(choice.wanted) > max(1, len(serials)):
             for entry in choice.wanted:
                 self._refuse(entry, reason, owners, claims[entry], placeable=True)
             return
-        secret = group[0].note(SECRET) if first.system == "exchange" else ""
+        secret = note_in(group[0].entries, SECRET) if first.system == "exchange" else ""
         for entry in choice.wanted:
             self._arrive(student, entry, claims[entry], choice).secret = secret
         if len(choice.wanted) > 1:

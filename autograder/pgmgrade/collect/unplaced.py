@@ -7,7 +7,7 @@ from pathlib import Path
 from pgmgrade.course.folder import Course
 from pgmgrade.course.json_files import read_json, write_json
 from pgmgrade.lms.naming import Claim
-from pgmlearn.files import digest
+from pgmlearn.files import copy_files, digest
 
 NOTEBOOK = "notebook.ipynb"
 
@@ -39,9 +39,8 @@ class Unplaced:
 
     def keep(self, course: Course, file: Path | None) -> None:
         folder = course.root / self.folder
-        folder.mkdir(parents=True, exist_ok=True)
         if file is not None and not (folder / NOTEBOOK).exists():
-            shutil.copyfile(file, folder / NOTEBOOK)
+            copy_files({NOTEBOOK: file}, folder)
         write_json(folder / "why.json", Unplaced, self)
 
     def dismiss(self, course: Course) -> None:

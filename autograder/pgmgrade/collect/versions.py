@@ -3,7 +3,6 @@
 They are kept under handed_in/STUDENT/CHAPTER/. The one that counts is copied to submitted/.
 """
 
-import shutil
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
@@ -14,7 +13,7 @@ from pgmgrade.course.json_files import read_json, write_json
 from pgmgrade.lms.exchange import SECRET, TIMESTAMP, write_timestamp
 from pgmgrade.lms.naming import Address, Timing
 from pgmgrade.lms.systems import address_of
-from pgmlearn.files import file_digest, replacing, write_text
+from pgmlearn.files import copy_files, file_digest, write_text
 from pgmlearn.formats.text import read_text
 
 
@@ -170,12 +169,11 @@ class Versions:
     def _submit(self, version: Version) -> None:
         # The notebook goes last: if this is interrupted, the next run sees that it differs.
         folder = self.submitted.parent
-        folder.mkdir(parents=True, exist_ok=True)
         for name in (TIMESTAMP, LATE_MARK, SECRET):
             (folder / name).unlink(missing_ok=True)
+        write_json(folder / TIMING, Timing, Timing(**version.timing()))
         if version.time:
             write_timestamp(folder / TIMESTAMP, version.time)
-        write_json(folder / TIMING, Timing, Timing(**version.timing()))
         if version.secret:
             write_text(folder / SECRET, version.secret)
         _copy(self.folder / version.file, self.submitted)
@@ -205,8 +203,6 @@ def _newest(versions: list[Version]) -> Version | None:
 
 
 def _copy(source: Path, target: Path) -> None:
-    target.parent.mkdir(parents=True, exist_ok=True)
     if target.is_symlink():
         target.unlink()
-    with replacing(target) as scratch:
-        shutil.copyfile(source, scratch)
+    copy_files({target.name: source}, target.parent)

@@ -127,7 +127,8 @@ class Course:
 
         with self.gradebook() as gradebook:
             enrolled = {student for (student,) in gradebook.db.query(Student.id)}
-        return sorted(enrolled.union(_folders(self.root / "submitted")))
+        folders = filter(Path.is_dir, self.root.glob("submitted/[!.]*"))
+        return sorted(enrolled.union(folder.name for folder in folders))
 
 
 def enclosing_course(start: str | os.PathLike[str] = ".") -> Path | None:
@@ -142,7 +143,3 @@ def course_root(start: str | os.PathLike[str] = ".") -> Path:
         f"{Path(start).resolve()} is not inside a course. Change to a course's folder, "
         "or make one with `pgmgrade new DIR`."
     )
-
-
-def _folders(parent: Path) -> list[str]:
-    return sorted(path.name for path in parent.glob("[!.]*") if path.is_dir())

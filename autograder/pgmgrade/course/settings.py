@@ -98,6 +98,11 @@ class LatePolicy:
     grace_minutes: Amount = 0.0
     cutoff_days: Amount | None = None
 
+    @property
+    def costs(self) -> bool:
+        """Whether late work loses anything."""
+        return bool(self.percent_per_day) or self.cutoff_days is not None
+
 
 @dataclass(frozen=True)
 class ChapterSettings:
@@ -189,10 +194,9 @@ def write_chapters(path: Path, chapters: Mapping[str, ChapterSettings]) -> None:
             table["in_kit"] = new.in_kit
         if new.due is not None and new.due != old.due:
             table["due"] = new.due.astimezone(before.timezone).replace(tzinfo=None)
-        if new.total is not None and new.total != old.total:
-            table["total"] = new.total
-        if new.problem_points is not None and new.problem_points != old.problem_points:
-            table["problem_points"] = new.problem_points
+        for key in ("total", "problem_points"):
+            if (value := getattr(new, key)) not in (None, getattr(old, key)):
+                table[key] = value
         if new.points != old.points:
             table.setdefault("points", tomlkit.inline_table()).update(new.points)
     write_text(path, tomlkit.dumps(document))

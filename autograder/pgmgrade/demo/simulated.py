@@ -2,6 +2,7 @@
 
 import json
 import random
+import zipfile
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from pgmgrade.marking.questions import questions
 from pgmgrade.marking.sharing import share_out
 from pgmgrade.marking.taking import MarksFile, take_in
 from pgmgrade.notebook.roles import is_question
+from pgmlearn.files import write_text
 from pgmlearn.problems.cells import STUDENT_ID, answer_cell, as_id, number_for
 
 PARTS = 3  # of a model answer, and of its rubric
@@ -81,6 +83,23 @@ def hand_in(course: Course, name: str, count: int) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(notebook_of(course, name, position, student), encoding="utf-8")
         path.with_name("timestamp.txt").write_text(f"{datetime.now(UTC):%Y-%m-%d %H:%M:%S} UTC")
+
+
+def brightspace_files(course: Course, name: str, count: int) -> tuple[Path, Path]:
+    """The class's notebooks as Brightspace's download, and its grades with a column out of 100."""
+    (folder := course.root / "simulated").mkdir(exist_ok=True)
+    download, sheet = folder / "brightspace-download.zip", folder / "brightspace-grades.csv"
+    column = f"{name} Points Grade <Numeric MaxPoints:100>"
+    rows = [f"Username,Last Name,First Name,{column},End-of-Line Indicator"]
+    time = datetime.now(course.settings.timezone).strftime("%Y-%m-%d %H%M")
+    with zipfile.ZipFile(download, "w", zipfile.ZIP_DEFLATED) as archive:
+        for position, student in enumerate(student_ids(count)):
+            first, last = student.title().split("-")
+            rows.append(f"#{student},{last},{first},,#")
+            path = f"{1000 + position}-55 - {first} {last} - {time}/{name}.ipynb"
+            archive.writestr(path, notebook_of(course, name, position, student))
+    write_text(sheet, "\n".join(rows) + "\n")
+    return download, sheet
 
 
 def mark(course: Course, name: str) -> list[Path]:

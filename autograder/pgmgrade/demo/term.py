@@ -1,19 +1,21 @@
 """A whole term on a simulated class, by the same steps as the commands take."""
 
-from collections.abc import Iterator, Sequence
+import shutil
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from pgmgrade.chapter.content import bundled_chapters
 from pgmgrade.collect.intake import collect
 from pgmgrade.course.create import create
 from pgmgrade.course.folder import Course
 from pgmgrade.course.scaffold import add_exercise
-from pgmgrade.demo.simulated import hand_in, mark
-from pgmgrade.demo.systems import brightspace_files, gradescope_score
+from pgmgrade.demo.simulated import brightspace_files, hand_in, mark
 from pgmgrade.grading.autograder import choose_confinement
 from pgmgrade.grading.final import Grade
 from pgmgrade.grading.pool import autograde, default_jobs
+from pgmgrade.output import gradescope_run
 from pgmgrade.output.feedback import published_grades
 from pgmgrade.output.gradescope import write_bundle
 from pgmgrade.output.report import write_report
@@ -24,6 +26,7 @@ from pgmgrade.output.table import write_table
 from pgmgrade.release.publish import release
 from pgmgrade.similar.page import compare, write_page
 from pgmlearn.errors import PgmError
+from pgmlearn.files import copy_files
 
 CHAPTERS = ("02", "04", "07")
 
@@ -61,27 +64,25 @@ def term(folder: Path, students: int) -> Iterator[str]:
     shown = next(named, everyone[0])
     yield "\nReturning feedback on " + "\n".join(pack_feedback(course, first).lines)
     yield from _on_gradescope(course, shown)
-    yield from _files(course, names, everyone, shown, sheet)
-
-
-def _on_gradescope(course: Course, grade: Grade) -> Iterator[str]:
-    student, name = grade.student.id, grade.chapter
-    points = write_bundle(course, name, bundle := course.root / f"gradescope-{name}.zip")
-    yield f"\nTo grade on Gradescope instead, upload {bundle}"
-    if choose_confinement(course, trusted=True):  # a bundle trusts nobody
-        score = gradescope_score(bundle, name, course.submitted(student, name))
-        yield f"    Run here, it gives {student} {score:g} of {points:g}, written part aside."
-
-
-def _files(
-    course: Course, names: list[str], everyone: Sequence[Grade], shown: Grade, sheet: Path
-) -> Iterator[str]:
     filled, grades = course.root / f"{sheet.stem}-filled.csv", course.root / "grades.csv"
-    fill_sheet(course, names[:1], sheet, filled, Options())
+    fill_sheet(course, [first], sheet, filled, Options())
     write_table(course, everyone, grades)
-    similar = write_page(course, compare(course, names[0]))
+    similar = write_page(course, compare(course, first))
     yield f"\nA feedback page:  {course.feedback(shown.student.id, shown.chapter)}"
     yield f"Similar answers:  {similar} (this class copied our solutions)"
     yield f"For Brightspace:  {filled}"
     yield f"The class report: {write_report(course, names)}"
     yield f"The grades:       {grades}"
+
+
+def _on_gradescope(course: Course, grade: Grade) -> Iterator[str]:
+    """Export a bundle, and run it on one upload in Gradescope's folder layout."""
+    student, name = grade.student.id, grade.chapter
+    points = write_bundle(course, name, bundle := course.root / f"gradescope-{name}.zip")
+    yield f"\nTo grade on Gradescope instead, upload {bundle}"
+    if choose_confinement(course, trusted=True):  # a bundle trusts nobody
+        with TemporaryDirectory() as root, TemporaryDirectory() as scratch:
+            shutil.unpack_archive(bundle, Path(root, "source"))
+            copy_files({f"{name}.ipynb": course.submitted(student, name)}, Path(root, "submission"))
+            score = gradescope_run.results(Path(root), name, Path(scratch))["score"]
+        yield f"    Run here, it gives {student} {score:g} of {points:g}, written part aside."

@@ -4,8 +4,7 @@ import errno
 import json
 import re
 import sys
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, suppress
 from functools import cached_property
 
 from nbformat import NotebookNode
@@ -73,41 +72,48 @@ class Autograder(ExitStack):
     @cached_property
     def _judge(self) -> Judge:
         settings = judge_settings(self.course, self.confined)
-        judge = Judge(self.course.chapter(self.name), settings)
-        return self.enter_context(judge)
+        return self.enter_context(Judge(self.course.chapter(self.name), settings))
 
     def grade(self, student: str) -> None:
-        """Both steps. Whatever goes wrong with this submission becomes a status."""
+        """Whatever goes wrong with this submission becomes a status."""
         with suppress(NotGraded):
-            self.mark(student, self.rebuilt(student))
+            self.graded(student)
 
-    def rebuilt(self, student: str) -> NotebookNode:
-        """The released notebook with the student's text in it, and the file's digest."""
+    def graded(self, student: str) -> NotebookNode:
+        """The released notebook with the student's text and its results in it, which are saved.
+
+        A full disk or a busy gradebook stops the run, and withdraws nothing.
+        """
         path = self.course.submitted(student, self.name)
         submission = file_digest(path)
-        with self._faults_recorded(student, submission):
-            try:
-                submitted = read_notebook(path, outputs=True)
-            except PgmError as error:
-                reason = str(error).replace(str(path), path.name)
-                raise self.refuse(student, submission, GradeStatus.UNREADABLE, reason) from None
+        status = GradeStatus.UNREADABLE  # should it be refused. Once it is read, any fault is ours.
+        try:
+            submitted = read_notebook(path, outputs=True)
+            status = GradeStatus.FAULT
             notebook = rebuild(self.assignment.released, self._editions.updated(submitted))
-        notebook.metadata["pgmgrade"] = {"submission": submission, "newer": _newer(submitted)}
-        return notebook
+            record = self._judged(student, submission, notebook, _newer(submitted))
+            self._save(student, notebook, record)
+            return notebook
+        except OperationalError:
+            raise
+        except PgmError as error:
+            reason = str(error).replace(str(path), path.name)
+        except Exception as error:
+            if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+                raise
+            status, reason = GradeStatus.FAULT, f"{type(error).__name__}: {error}"
+        self.gradebook.db.rollback()
+        raise self.refuse(student, submission, status, reason)
 
-    def mark(self, student: str, notebook: NotebookNode) -> None:
-        """Judge a rebuilt notebook, fill in its test cells, and save it, its scores and a record.
-
-        The record comes last: until it is written, the submission still counts as not graded.
-        """
-        with self._faults_recorded(student, notebook.metadata.pgmgrade.submission):
-            record, path = self._judged(student, notebook), self.course.record(student, self.name)
-            changed = changed_answers(read_record(path), record)
-            save_scores(self.gradebook, self.name, student, notebook, record.scores, changed)
-            copy = self.course.autograded(student, self.name)
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            write_text(copy, json.dumps(notebook, indent=1))
-            write_json(path, Record, record)
+    def _save(self, student: str, notebook: NotebookNode, record: Record) -> None:
+        """The record comes last: until it is written, the submission still counts as not graded."""
+        path = self.course.record(student, self.name)
+        changed = changed_answers(read_record(path), record)
+        save_scores(self.gradebook, self.name, student, notebook, record.scores, changed)
+        copy = self.course.autograded(student, self.name)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        write_text(copy, json.dumps(notebook, indent=1))
+        write_json(path, Record, record)
 
     def refuse(self, student: str, submission: str, status: GradeStatus, reason: str) -> NotGraded:
         """Record why there is no score, and take away what an earlier file had earned."""
@@ -122,49 +128,32 @@ class Autograder(ExitStack):
         self.course.autograded(student, self.name).unlink(missing_ok=True)
         clear_scores(self.gradebook, self.name, student)
 
-    def _judged(self, student: str, notebook: NotebookNode) -> Record:
+    def _judged(self, student: str, submission: str, notebook: NotebookNode, newer: str) -> Record:
         """Scores are by nbgrader's own rule, and None where a person must give them."""
         chapter = self.course.chapter(self.name)
         results = self._judge.grade(notebook) if chapter.exercises else {}
         if chapter.problems:
             tickets = read_tickets(self.course.submitted(student, self.name))
             results |= mark_problems(chapter, notebook, tickets, self.assignment.numbers, student)
-        results = {name: self._scaled(result) for name, result in results.items()}
-        about, reason = notebook.metadata.pgmgrade, ""
+        # The judge knows the source's points, and the course may have chosen others.
+        points, reason = self.assignment.points, ""
+        results = {name: result.out_of(points[f"test_{name}"]) for name, result in results.items()}
         scores: dict[str, float | None] = {}
         for cell in notebook.cells:
             name = grade_id(cell) or ""
             if name.startswith("test_") and (result := results.get(name.removeprefix("test_"))):
                 cell.outputs = _outputs(result)
-                if about.newer and result.syntax_error:
-                    scores[name], reason = None, about.newer
+                if newer and result.syntax_error:
+                    scores[name], reason = None, newer
                     continue
             if has_role(cell, "grade", "task"):
                 scores[name] = determine_grade(cell)[0] if has_role(cell, "grade") else None
         basis, texts = self.assignment.basis, answer_texts(notebook)
-        record = Record(GradeStatus.GRADED, about.submission, basis, reason, results, scores)
+        record = Record(GradeStatus.GRADED, submission, basis, reason, results, scores)
         for name in scores:
             text = texts.get(name, texts.get(name.removeprefix("test_")))
             record.answers[name] = digest([text, record.share(name)])
         return record
-
-    @contextmanager
-    def _faults_recorded(self, student: str, submission: str) -> Iterator[None]:
-        """A full disk or a busy gradebook stops the run instead, and withdraws nothing."""
-        try:
-            yield
-        except (NotGraded, OperationalError):
-            raise
-        except Exception as error:
-            if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
-                raise
-            self.gradebook.db.rollback()
-            kind = "" if isinstance(error, PgmError) else f"{type(error).__name__}: "
-            raise self.refuse(student, submission, GradeStatus.FAULT, f"{kind}{error}") from error
-
-    def _scaled(self, result: Result) -> Result:
-        """The judge knows the source's points, and the course may have chosen others."""
-        return result.out_of(self.assignment.points[f"test_{result.exercise}"])
 
 
 def _newer(submitted: NotebookNode) -> str:

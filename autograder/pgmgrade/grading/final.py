@@ -114,7 +114,8 @@ def grades(
         elif record.status is not GradeStatus.GRADED:
             status, reason = record.status, record.reason
         else:
-            marks = {cell: _with_result(given[student][cell], cell, record) for cell in points}
+            results = {cell: record.results.get(cell.removeprefix("test_")) for cell in points}
+            marks = {cell: replace(given[student][cell], result=results[cell]) for cell in points}
             status, reason = _unsettled(marks, record, late, waiting)
         if marks is not None and status is GradeStatus.GRADED:
             score = final_score(marks.values(), late.share)
@@ -161,10 +162,6 @@ def _absent(submitted: Path, waiting: list[Unplaced], overdue: bool) -> tuple[Gr
     if overdue:
         return GradeStatus.MISSING, "Nothing was handed in."
     return GradeStatus.NOT_DUE, "Nothing has been handed in so far."
-
-
-def _with_result(mark: Mark, cell: str, record: Record) -> Mark:
-    return replace(mark, result=record.results.get(cell.removeprefix("test_")))
 
 
 def _unsettled(

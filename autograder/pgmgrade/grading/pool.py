@@ -9,7 +9,7 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
 from multiprocessing.process import BaseProcess
@@ -66,14 +66,13 @@ def autograde(
                     grader.withdraw(student)
                 elif (force or grade.status in TO_GRADE) and (not students or student in students):
                     tasks.append((chapter, student))
-    if tasks:
-        confined = choose_confinement(course, trusted)
-        with _Bar(
-            total=len(tasks), desc="Grading", unit=" notebooks", disable=not progress or None
-        ) as bar:
-            for start in range(0, len(tasks), jobs * PER_PROCESS):
-                batch = tasks[start : start + jobs * PER_PROCESS]
-                _grade_batch(course, confined, batch, jobs, bar.update)
+    if not tasks:
+        return 0
+    confined, size = choose_confinement(course, trusted), jobs * PER_PROCESS
+    hidden = not progress or None  # None shows it only in a terminal
+    with _Bar(total=len(tasks), desc="Grading", unit=" notebooks", disable=hidden) as bar:
+        for start in range(0, len(tasks), size):
+            _grade_batch(course, confined, tasks[start : start + size], jobs, bar.update)
     return len(tasks)
 
 
@@ -90,9 +89,9 @@ def _grade_batch(
     course: Course, confined: bool, tasks: list[Task], jobs: int, done: Callable[[], object]
 ) -> None:
     """If a process dies, try the first unfinished task alone, to see whether it is the cause."""
-    while tasks := list(_unfinished(course, confined, tasks, jobs, done)):
+    while tasks and (tasks := _unfinished(course, confined, tasks, jobs, done)):
         chapter, student = suspect = tasks.pop(0)
-        if list(_unfinished(course, confined, [suspect], 1, done)):
+        if _unfinished(course, confined, [suspect], 1, done):
             with Autograder(Assignment(course, chapter), confined) as grader:
                 submission = file_digest(course.submitted(student, chapter))
                 grader.refuse(student, submission, GradeStatus.FAULT, "The grading process died.")
@@ -101,10 +100,8 @@ def _grade_batch(
 
 def _unfinished(
     course: Course, confined: bool, tasks: list[Task], jobs: int, done: Callable[[], object]
-) -> Iterator[Task]:
-    """Grade in a fresh pool, and yield, in order, the tasks lost to the death of a process."""
-    if not tasks:
-        return
+) -> list[Task]:
+    """Grade in a fresh pool, and return, in order, the tasks lost to the death of a process."""
     # Forking saves each process seconds of imports, but is safe only on Linux, from one thread.
     can_fork = sys.platform == "linux" and threading.active_count() == 1
     context = multiprocessing.get_context("fork" if can_fork else "spawn")
@@ -117,7 +114,7 @@ def _unfinished(
                 done()
     finally:
         pool.shutdown(cancel_futures=True)
-    yield from (task for future, task in futures.items() if future.exception())
+    return [task for future, task in futures.items() if future.exception()]
 
 
 # What follows runs in the pool's processes. Each holds one chapter's grader at a time.

@@ -22,8 +22,8 @@ def configure(config: Config, config_file: str) -> None:
     config.GenerateAssignment.exporter_class = f"{STEPS}.CourseExporter"
     config.GenerateAssignment.preprocessors = [f"{STEPS}.ReleaseChapter"]
     config.Autograde.exporter_class = f"{STEPS}.CourseExporter"
-    config.Autograde.sanitize_preprocessors = [f"{STEPS}.RebuildSubmission"]
-    config.Autograde.autograde_preprocessors = [f"{STEPS}.JudgeSubmission"]
+    config.Autograde.sanitize_preprocessors = [f"{STEPS}.GradeSubmission"]
+    config.Autograde.autograde_preprocessors = []
     config.GenerateFeedback.exporter_class = f"{STEPS}.FeedbackExporter"
     config.GenerateFeedback.preprocessors = []
     config.GenerateFeedback.force = True  # or a page would outlast a change of marks

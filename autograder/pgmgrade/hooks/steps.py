@@ -61,7 +61,7 @@ class CourseExporter(NotebookExporter):
         return self._graders[name]
 
     def from_filename(self, filename: str, resources: Any = None, **options: Any) -> Any:
-        """Leave a handed-in file for `RebuildSubmission`: nbconvert is stricter than we are."""
+        """Leave a handed-in file for `GradeSubmission`: nbconvert is stricter than we are."""
         if Path(filename).is_relative_to(self.course.root / "submitted"):
             return self.from_notebook_node(new_notebook(), resources, **options)
         return super().from_filename(filename, resources, **options)
@@ -79,21 +79,13 @@ class ReleaseChapter(NbGraderPreprocessor):
         return notebook, resources
 
 
-class RebuildSubmission(NbGraderPreprocessor):
-    """Start from the released notebook, and take only text from the student's."""
+class GradeSubmission(NbGraderPreprocessor):
+    """In place of sanitising and running the notebook: the steps of `pgmgrade grade`."""
 
     def preprocess(self, nb: NotebookNode, resources: dict[str, Any]) -> Step:
         grader, student = self.parent.grader(resources), resources["nbgrader"]["student"]
         grader.course.withhold(grader.name, grader.course.autograded(student, grader.name).parent)
-        return grader.rebuilt(student), resources
-
-
-class JudgeSubmission(NbGraderPreprocessor):
-    """In place of running the notebook: judge its answers in the sandbox, and save the scores."""
-
-    def preprocess(self, nb: NotebookNode, resources: dict[str, Any]) -> Step:
-        self.parent.grader(resources).mark(resources["nbgrader"]["student"], nb)
-        return nb, resources
+        return grader.graded(student), resources
 
 
 class FeedbackExporter(CourseExporter):

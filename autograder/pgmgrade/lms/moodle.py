@@ -1,6 +1,7 @@
 """Moodle: the names in its download, and its grading worksheet, which alone has the times."""
 
 import re
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, tzinfo
 
 from pgmgrade.lms.dates import moment_if_any
@@ -29,6 +30,13 @@ class MoodleNaming(Naming):
         return Address(cls.system, match["id"], match["name"], file)
 
 
+@dataclass(kw_only=True)
+class Row(Timing):
+    """What a worksheet says of one participant."""
+
+    extension: datetime | None
+
+
 class MoodleSheet(Roster):
     system = "Moodle"
     grade_title = re.compile(r"(?i)(?P<name>grade)")
@@ -51,34 +59,29 @@ class MoodleSheet(Roster):
     def is_locked(self, column: GradeColumn, row: int) -> bool:
         return self.cell(row, "Grade can be changed").casefold() == "no"
 
-    def extensions(self, zone: tzinfo) -> dict[str, datetime]:
-        """The later deadlines that Moodle has granted, by participant id."""
-        dues = {row: moment_if_any(self.cell(row, "Due date"), zone) for row in self.people}
-        usual, found = min(filter(None, dues.values()), default=None), {}
-        for row, person in self.people.items():
-            granted = re.search(r"(?i)extension granted\D*?: (.*)", self.cell(row, "Status"))
-            until = moment_if_any(granted[1], zone) if granted else None
-            if until := until or (dues[row] if dues[row] != usual else None):
-                found[person.key("moodle")] = until
-        return found
-
-    def timings(self, zone: tzinfo, due: datetime | None) -> dict[str, Timing]:
-        """When each participant handed in, by id.
+    def timings(self, zone: tzinfo, due: datetime | None) -> dict[str, Row]:
+        """When each participant handed in, and any later deadline that they have, by id.
 
         Times are shown in the downloader's zone, unnamed. The status says how late the work is
         in any zone, and so they are checked against it, unless `due` is None.
         """
-        extensions, found = self.extensions(zone), {}
+        dues = {row: moment_if_any(self.cell(row, "Due date"), zone) for row in self.people}
+        usual, found = min(filter(None, dues.values()), default=None), {}
         for row, person in self.people.items():
-            status, key = self.cell(row, "Status").casefold(), person.key("moodle")
-            time = moment_if_any(self.cell(row, "Last modified (submission)"), zone)
-            found[key] = timing = Timing(time=time, draft=status.startswith(("draft", "reopened")))
+            status = self.cell(row, "Status").casefold()
+            granted = re.search(r"(?i)extension granted\D*?: (.*)", self.cell(row, "Status"))
+            until = moment_if_any(granted[1], zone) if granted else None
+            found[person.key("moodle")] = timing = Row(
+                time=moment_if_any(self.cell(row, "Last modified (submission)"), zone),
+                draft=status.startswith(("draft", "reopened")),
+                extension=until or (dues[row] if dues[row] != usual else None),
+            )
             if delay := re.search(r"((?:\d+ \w+ )*)\blate\b", status):
                 timing.late = True
             elif timing.draft or status.startswith("submitted"):
                 timing.late = False
             if due and timing.late is not None:
-                _check(timing, extensions.get(key, due).astimezone(UTC), delay[1] if delay else "")
+                _check(timing, (timing.extension or due).astimezone(UTC), delay[1] if delay else "")
         return found
 
 

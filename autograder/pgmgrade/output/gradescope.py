@@ -1,7 +1,6 @@
 """A Gradescope autograder for one chapter. It carries this package and the course's own suites."""
 
 import shlex
-import shutil
 import sys
 from importlib import metadata
 from pathlib import Path
@@ -17,7 +16,7 @@ from pgmgrade.course.settings import FILE_NAME, read_document
 from pgmgrade.release.kit import package_files, write_project
 from pgmgrade.sandbox.kit_contents import distributions, requirements
 from pgmlearn.errors import PgmError
-from pgmlearn.files import copy_files, files_in, write_text
+from pgmlearn.files import copy_files, files_in, write_text, write_zip
 
 SETUP = """\
 #!/usr/bin/env bash
@@ -70,8 +69,7 @@ def write_bundle(course: Course, chapter: str, target: Path, unconfined: bool = 
         for name, script in scripts.items():
             write_text(bundle / name, script)
             (bundle / name).chmod(0o755)
-        archive = Path(shutil.make_archive(str(bundle), "zip", bundle))
-        copy_files({target.name: archive}, target.parent)
+        write_zip(target, {f.relative_to(bundle).as_posix(): f for f in sorted(bundle.rglob("*"))})
     return sum(assignment.points[cell] for cell in course.chapter(chapter).autograded)
 
 

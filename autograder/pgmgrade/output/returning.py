@@ -82,9 +82,8 @@ def _addresses(course: Course, chapter: str) -> tuple[dict[str, Address], list[s
     for student in course.students():
         submitted = course.submitted(student, chapter)
         if all(submitted.with_name(name).is_file() for name in EXCHANGE_FILES):
-            found[student] = Address(
-                ExchangeNaming.system, file_digest(submitted.with_name(SECRET))
-            )
+            secret = file_digest(submitted.with_name(SECRET))
+            found[student] = Address(ExchangeNaming.system, secret)
         elif address := Versions(course, student, chapter).address():
             found[student] = address
     users, register = Counter(found.values()), Register.of(course)

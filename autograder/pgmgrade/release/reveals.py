@@ -80,9 +80,8 @@ def shows_solutions(course: Course, name: str) -> bool:
 
     With no late policy, later work could always score. So they wait for `note_solutions`.
     """
-    late = course.settings.late
-    ends = bool(late.percent_per_day) or late.cutoff_days is not None
-    return (ends or name in noted_times(course, SOLVED)) and not why_open(course, name)
+    ends = course.settings.late.costs or name in noted_times(course, SOLVED)
+    return ends and not why_open(course, name)
 
 
 def note_solutions(course: Course, name: str) -> None:
