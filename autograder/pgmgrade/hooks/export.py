@@ -9,7 +9,7 @@ from pgmgrade.grading.final import chapters_to_grade
 from pgmgrade.hooks.access import course_of
 from pgmgrade.output.feedback import published_grades
 from pgmgrade.output.summary import without_score
-from pgmgrade.output.table import Columns, csv_text
+from pgmgrade.output.table import COLUMNS, Columns, csv_text
 from pgmlearn.errors import PgmError
 from pgmlearn.files import write_text
 
@@ -34,9 +34,7 @@ class SafeCsvExport(ExportPlugin):
             "email": lambda g: g.student.email,
             "raw_score": lambda g: None if g.score is None else g.earned,
             "late_submission_penalty": lambda g: None if g.score is None else g.penalty,
-            "score": lambda g: g.score,
-            "max_score": lambda g: g.max_score,
-            "status": lambda g: g.status,
+            **{title: COLUMNS[title] for title in ("score", "max_score", "status")},
         }
         wanted, target = set(map(str, self.student)), self.to or "grades.csv"
         found = [grade for grade in found if not wanted or grade.student.id in wanted]

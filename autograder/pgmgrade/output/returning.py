@@ -21,7 +21,7 @@ from pgmgrade.lms.people import Identity
 from pgmgrade.lms.systems import NAMINGS
 from pgmgrade.output.feedback import EXCHANGE_FILES, outgoing_grades
 from pgmgrade.output.summary import without_score
-from pgmgrade.output.table import Columns, csv_text
+from pgmgrade.output.table import COLUMNS, FOR_EXCEL, csv_text
 from pgmgrade.release.reveals import why_open
 from pgmlearn.files import copy_files, file_digest, replacing, write_text
 from pgmlearn.wording import counted, listed
@@ -103,16 +103,10 @@ def _for_mail(
     """Pages named by id, which no two students share, and a sheet that says whom to send each."""
     files = {who: f"{PAGES}/{who}-{page.stem}-feedback.html" for who, page in pages.items()}
     copy_files({files[who]: page for who, page in pages.items()}, folder)
-    columns: Columns = {
-        "email": lambda g: g.student.email,
-        "name": lambda g: g.student.name,
-        "student_id": lambda g: g.student.id,
-        "chapter": lambda g: g.chapter,
-        "score": lambda g: g.score,
-        "max_score": lambda g: g.max_score,
-        "attachment": lambda g: folder / files[g.student.id],
-    }
-    write_text(folder / MERGE, "\ufeff" + csv_text(columns, found))
+    titles = "email", "name", "student_id", "chapter", "score", "max_score"
+    columns = {title: COLUMNS[title] for title in titles}
+    columns["attachment"] = lambda grade: folder / files[grade.student.id]
+    write_text(folder / MERGE, FOR_EXCEL + csv_text(columns, found))
     whose = f" ({listed(pages, 10)})" if name_them else ""
     lines = [f"{counted(len(found), 'page')} to mail{whose}, listed in {folder / MERGE}"]
     if unknown := [grade.student.id for grade in found if not grade.student.email]:

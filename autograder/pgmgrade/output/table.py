@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from pgmgrade.course.folder import Course
@@ -11,26 +11,28 @@ from pgmlearn.files import write_text
 from pgmlearn.formats.tables.delimited import escape
 from pgmlearn.wording import plain
 
-Columns = Mapping[str, Callable[[Grade], object]]
+Columns = dict[str, Callable[[Grade], object]]
+COLUMNS: Columns = {
+    "student_id": lambda g: g.student.id,
+    "name": lambda g: g.student.name,
+    "email": lambda g: g.student.email,
+    "chapter": lambda g: g.chapter,
+    "status": lambda g: g.status,
+    "score": lambda g: g.score,
+    "max_score": lambda g: g.max_score,
+}
+FOR_EXCEL = "\ufeff"  # it takes a file for UTF-8 only if it starts with this mark
 
 
 def write_table(course: Course, found: Iterable[Grade], path: Path) -> None:
     zone = course.settings.timezone
-    columns: Columns = {
-        "student_id": lambda g: g.student.id,
-        "name": lambda g: g.student.name,
-        "email": lambda g: g.student.email,
-        "chapter": lambda g: g.chapter,
-        "status": lambda g: g.status,
-        "score": lambda g: g.score,
-        "max_score": lambda g: g.max_score,
+    columns = COLUMNS | {
         "points_so_far": lambda g: g.earned,
         "late_penalty": lambda g: None if g.marks is None else g.penalty,
         "handed_in": lambda g: (t := g.late.time) and t.astimezone(zone).isoformat(" ", "seconds"),
         "note": lambda g: " ".join([g.reason, g.late.note, *g.remarks, *g.flags]),
     }
-    # Excel takes a file for UTF-8 only if it starts with this mark.
-    write_text(path, "\ufeff" + csv_text(columns, found))
+    write_text(path, FOR_EXCEL + csv_text(columns, found))
 
 
 def csv_text(columns: Columns, found: Iterable[Grade]) -> str:
