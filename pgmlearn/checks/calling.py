@@ -4,8 +4,8 @@ import io
 import linecache
 import traceback
 import warnings
-from collections.abc import Callable, Sequence
-from contextlib import nullcontext, redirect_stderr, redirect_stdout
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field
 from inspect import unwrap
 from types import FrameType
@@ -41,6 +41,13 @@ class _Printed(io.StringIO):
         return len(text)
 
 
+@contextmanager
+def quietly() -> Iterator[None]:
+    """A wrong answer brings NaN and empty arrays. Warnings about those are of no use to anyone."""
+    with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+        yield
+
+
 def call_routine(
     routine: Callable[..., Any],
     arguments: Any,
@@ -54,15 +61,10 @@ def call_routine(
     watch, printed = Watch(*rules) if rules else None, _Printed()
     namespace = getattr(unwrap(routine), "__globals__", None)
     tracer = Tracer(budget or Budget(), namespace, watch.on_call if watch else None, on_line)
+    tracing = tracer if watch or budget else nullcontext()
     fields: dict[str, Any]
     try:
-        with (
-            warnings.catch_warnings(action="ignore"),
-            np.errstate(all="ignore"),
-            redirect_stdout(printed),
-            redirect_stderr(printed),
-            tracer if watch or budget else nullcontext(),
-        ):
+        with quietly(), redirect_stdout(printed), redirect_stderr(printed), tracing:
             value = encode(routine(*args), result=True)
         changed = [i for i, a in enumerate(args) if differs(a, arguments[i])]
         fields = {"value": value, "changed": {"tuple": changed}, "log": encode(log, result=True)}

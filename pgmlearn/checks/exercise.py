@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from pgmlearn.checks.calling import Outcome, Rules, read_outcome
+from pgmlearn.checks.calling import Outcome, Rules, quietly, read_outcome
 from pgmlearn.checks.plain import Portable, decode
 from pgmlearn.errors import PgmError, did_you_mean
 from pgmlearn.locations import stored_folders
@@ -37,7 +37,7 @@ class KnownMistake:
 
     def describes(self, trial: Any) -> bool:
         try:
-            with np.errstate(all="ignore"):
+            with quietly():
                 return bool(self.when and self.when(trial))
         except Exception:  # the result has a form that the predicate does not describe
             return False
@@ -52,7 +52,7 @@ class PublicPromise:
 
     def is_kept(self, result: Any, arguments: dict[str, Any]) -> bool:
         known = {**arguments, "result": result}
-        with np.errstate(all="ignore"):
+        with quietly():
             return bool(np.all(self.holds(**{x: known[x] for x in self.holds.parameters})))
 
 

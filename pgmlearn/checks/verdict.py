@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from pgmlearn.checks.calling import Outcome
+from pgmlearn.checks.calling import Outcome, quietly
 from pgmlearn.checks.compare import difference, numeric
 from pgmlearn.checks.exercise import PublicCase, PublicExercise
 from pgmlearn.checks.plain import decode, encode
@@ -184,7 +184,7 @@ def _fault(exercise: PublicExercise, trial: Trial) -> tuple[Status, str] | None:
     found = difference(trial.got, trial.expected, exercise.tolerance)
     if exercise.accept:
         try:
-            with np.errstate(all="ignore"):
+            with quietly():
                 if objection := exercise.accept(trial):
                     return Status.WRONG, objection
         except Exception:

@@ -116,6 +116,11 @@ def test_the_kind_of_wrong_is_said(notebook, result, words):
     assert words in said(notebook.check(f"{MEAN}    return {result}"))
 
 
+def test_an_empty_result_draws_no_warning_from_the_check(notebook, recwarn):
+    assert "stops too soon" not in said(notebook.check(f"{MEAN}    return right[:0]"))
+    assert not recwarn.list
+
+
 def test_a_relation_that_one_failing_case_breaks_is_not_said(notebook):
     verdict = notebook.check(f"{MEAN}    return -right if len(alpha) == 2 else right ** 0.3")
     assert "every failing case" not in said(verdict)

@@ -10,6 +10,7 @@ from dataclasses import replace
 from time import process_time
 from typing import Any
 
+from pgmlearn.checks.calling import quietly
 from pgmlearn.checks.diagnosis.contrast import contrast
 from pgmlearn.checks.diagnosis.crashes import cause_of_crash, origins, stray_none
 from pgmlearn.checks.diagnosis.known import broken_promise, recognise, symptom
@@ -51,7 +52,7 @@ def from_code(
     They never change a verdict's name, so a feedback page that had no time for them names the same.
     """
     try:
-        with kept_random_state():
+        with kept_random_state(), quietly():  # the compiler, too, warns of odd edits
             return _from_copies(exercise, Program.of(routine, exercise), verdict, deadline)
     except NotCopyable:
         return []

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pgmlearn import Dataset
+from pgmlearn.checks.calling import quietly
 from pgmlearn.checks.compare import difference, numbers, numeric
 from pgmlearn.checks.exercise import PublicExercise
 from pgmlearn.checks.verdict import Clue, Trial, Verdict
@@ -98,7 +99,7 @@ def relation(exercise: PublicExercise, verdict: Verdict) -> Clue | None:
     failing = verdict.failing
     if exercise.accept or any(trial.outcome.error for trial in failing):
         return None  # where several answers are right, the stored one is no standard
-    with np.errstate(all="ignore"):
+    with quietly():
         found = [_wrong_part(exercise, failing), next(_relations(failing), None)]
     said = ", and ".join(filter(None, found))
     return Clue("relations", f"On every failing case, {said}.") if said else None

@@ -4,7 +4,6 @@ The edit is never reported, only the line. It is evidence about the line, and no
 """
 
 import ast
-import warnings
 from dataclasses import replace
 from itertools import count, islice
 from math import inf
@@ -42,16 +41,15 @@ def faulty_lines(
     passing = [trial.case for trial in verdict.trials if not trial.fault]
     untried = list(exercise.cases[len(verdict.trials) :])
     search = _Search(exercise, run, failing + untried, passing, deadline)
-    with warnings.catch_warnings(action="ignore"):  # the compiler's, about odd edits
-        if not verdict.mistake:
-            found = search.whole(EARLY) or search.in_two_steps() or search.whole(len(ROUNDS))
-        else:  # a name says much already, so only the surest of lines is added to it
-            telling = sum(particular(case.expected) for case in failing) > 1
-            found = search.whole(1) if telling or exercise.accept else []
-        room = MOST_LINES - len(quoted.union(*found))
-        if not found or room < 0:
-            return None
-        found += search.rivals(room)
+    if not verdict.mistake:
+        found = search.whole(EARLY) or search.in_two_steps() or search.whole(len(ROUNDS))
+    else:  # a name says much already, so only the surest of lines is added to it
+        telling = sum(particular(case.expected) for case in failing) > 1
+        found = search.whole(1) if telling or exercise.accept else []
+    room = MOST_LINES - len(quoted.union(*found))
+    if not found or room < 0:
+        return None
+    found += search.rivals(room)
     lines = tuple(sorted({line for each in found for line in each}, key=_number))
     return Clue("search", _advice(found, lines), lines)
 
