@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from pgmgrade.chapter.content import Chapter
 from pgmgrade.judge.scoring import Judge, JudgeOptions
 from pgmgrade.sandbox import confine, jail, launch
 
@@ -12,14 +13,15 @@ as_root = pytest.mark.skipif(sys.platform != "linux" or bool(jail.lacking()), re
 
 
 @pytest.mark.parametrize("fork", [False, True] if sys.platform == "linux" else [False])
-def test_workers_leave_nothing_behind(fork, chapter, solved, tmp_path, monkeypatch):
+def test_workers_leave_nothing_behind(fork, tmp_path, monkeypatch):
+    chapter = Chapter.bundled("02")
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     monkeypatch.setattr(
         "pgmgrade.judge.scoring.Launcher", lambda *given: launch.Launcher(*given, fork)
     )
     litter = "import os\ndef mle_cpd(counts):\n    while True: os.mkdir('d'); os.chdir('d')"
     with Judge(chapter, JudgeOptions(confined=False, seconds=2)) as judge:
-        results = judge.grade(solved(mle_cpd=litter))
+        results = judge.grade(chapter.released(chapter.solutions | {"mle_cpd": litter}))
     assert [name for name, result in results.items() if result.fraction < 1] == ["mle_cpd"]
     assert list(tmp_path.iterdir()) == []
 
