@@ -62,15 +62,24 @@ def lbfgs(surface: Surface[Place], point: Place, memory: int = MEMORY) -> Iterat
             return
 
 
-def quasi_newton(slope: Table, history: History, guess: Callable[[Table], Table]) -> Table:
-    """The two-loop recursion. `guess` divides a gradient by a rough curvature."""
+def quasi_newton(
+    slope: Table, history: History, guess: Callable[[Table], Table], rescale: bool = False
+) -> Table:
+    """The two-loop recursion. `guess` divides a gradient by a rough curvature.
+
+    With `rescale`, it is made to agree in size with the curvature met on the last move.
+    """
     q, shares = slope.copy(), []
     for s, y in reversed(history):
-        shares.append(s @ q / (s @ y))
-        q -= shares[-1] * y
+        bend = s.dot(y)
+        shares.append((s.dot(q) / bend, bend))
+        q -= shares[-1][0] * y
     q = guess(q)
-    for (s, y), share in zip(history, reversed(shares), strict=True):
-        q += (share - y @ q / (s @ y)) * s
+    if rescale and history:
+        s, y = history[-1]
+        q *= s @ y / (y @ guess(y))
+    for (s, y), (share, bend) in zip(history, reversed(shares), strict=True):
+        q += (share - y.dot(q) / bend) * s
     return q
 
 

@@ -1,5 +1,6 @@
 """How many starts to try when an objective has several maxima, and how to get off a saddle."""
 
+import heapq
 import logging
 import math
 from collections.abc import Callable, Iterable
@@ -18,6 +19,9 @@ SCOUTS = 4
 ENTRANTS = 40
 TRIAL_ITERATIONS = 12
 FINALISTS = 5
+# A run may be given up if this many more laps, each gaining as its last did, would leave it behind.
+LAP = 40
+LAPS_TO_CATCH_UP = 5
 # Relative to the objective: runs that end this close have found the same maximum.
 SAME_MAXIMUM = 1e-6
 
@@ -45,11 +49,13 @@ def restarted_fit(
     max_iter: int,
     tolerance: float,
     progress: Progress,
+    give_up: bool = False,
 ) -> Fit[Model]:
     """The best of the first run and of `restarts` more; for None, of as many as seem needed.
 
     A symmetric start converges to a saddle, which only a nudge tells from a maximum. If the nudged
-    run ends higher, it takes the first run's place.
+    run ends higher, it takes the first run's place. With `give_up`, the default restarts drop a
+    run that is too far behind to win.
     """
     if restarts is not None:
         check_count("restarts", restarts)
@@ -72,11 +78,20 @@ def restarted_fit(
                     draw, rugged = lambda: cast(Start, nudge(end)), True
 
         further = SCOUTS * rugged if restarts is None else restarts
-        runs = [first, *(driver.follow(Run(climb(draw()))) for _ in range(further))]
+        runs = [first]
+
+        def enter(run: Run[Model]) -> None:
+            record = max(rival.trace[-1] for rival in runs)
+            runs.append(_chase(driver, run, record if give_up and restarts is None else -math.inf))
+
+        for _ in range(further):
+            enter(Run(climb(draw())))
         tried, best = len(runs), reduce(driver.better, runs)
         finished = best.converged or best.trace[-1] == -math.inf
         if restarts is None and finished and not all(same(best, run) for run in runs[1:]):
-            runs += _race(driver, (Run(climb(draw())) for _ in range(ENTRANTS)))
+            trials = (driver.follow(Run(climb(draw())), TRIAL_ITERATIONS) for _ in range(ENTRANTS))
+            for finalist in heapq.nlargest(FINALISTS, trials, key=lambda run: run.trace[-1]):
+                enter(finalist)
             tried, best = tried + ENTRANTS, reduce(driver.better, runs)
 
     # The earliest run to reach the maximum names the hidden states, so a given start keeps its own.
@@ -89,10 +104,9 @@ def restarted_fit(
     return fit
 
 
-def _race(driver: Driver, entrants: Iterable[Run[Model]]) -> list[Run[Model]]:
-    """The runs that lead after a short trial, each followed to its end."""
-    leaders: list[Run[Model]] = []
-    for run in entrants:
-        leaders.append(driver.follow(run, TRIAL_ITERATIONS))
-        leaders = sorted(leaders, key=lambda run: -run.trace[-1])[:FINALISTS]
-    return [driver.follow(run) for run in leaders]
+def _chase(driver: Driver, run: Run[Model], record: float) -> Run[Model]:
+    """Follow a run to its end, or until it is too slow to reach the record."""
+    while not driver.follow(run, len(run.trace) + LAP).ended:
+        if record - run.trace[-1] > LAPS_TO_CATCH_UP * (run.trace[-1] - run.trace[-LAP]):
+            break
+    return run

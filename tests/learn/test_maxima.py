@@ -1,5 +1,7 @@
 """Default fits reach the best maximum: with few labels, from a saddle, and among many maxima."""
 
+from itertools import count, islice
+
 import numpy as np
 import pytest
 from click.testing import CliRunner
@@ -9,6 +11,7 @@ from scipy.optimize import brentq
 import pgmlearn as pgm
 from pgmlearn import learn
 from pgmlearn.cli import main
+from pgmlearn.learn.restarts import Starts, restarted_fit
 
 VOTES = pgm.load_data("votes")
 PARTY = pgm.DAG(VOTES.domain, {x: ["party"] for x in VOTES.variables if x != "party"})
@@ -170,6 +173,58 @@ def test_the_command_says_when_the_best_was_found_once(command, soybean):
     dag, data = soybean
     report, _ = command(learn.random_network(dag, 0), data, "--hidden H --restarts 2")
     assert "found only once in 3 starts" in report
+
+
+@pytest.fixture(scope="module")
+def creeping():
+    """Two hidden variables of Asia and no prior: many entries belong at 0, and EM creeps there."""
+    asia = pgm.load_network("asia")
+    data = pgm.hide(pgm.sample(asia, 500, rng=0), variables=["either", "bronc"])
+    return asia, data, learn.random_network(asia, rng=1)
+
+
+def test_a_creeping_run_is_finished_at_a_fixed_point_of_em(creeping):
+    asia, data, start = creeping
+    fit = learn.fit_em(asia, data, start=start)
+    plain = learn.fit_em(asia, data, start=start, max_iter=len(fit.trace))
+    assert fit.converged and not plain.converged
+    assert fit.trace[:51] == plain.trace[:51] and fit.trace[-1] > plain.trace[-1]
+    assert fit.trace[-1] == approx(pgm.log_likelihood(fit.model, data))
+    more = learn.fit_em(asia, data, start=fit.model, max_iter=20, tolerance=0)
+    assert more.trace[-1] == approx(fit.trace[-1], abs=1e-5)
+
+
+@pytest.mark.parametrize("options", [{"max_iter": 70}, {"tolerance": 0}])
+def test_a_run_of_a_set_length_is_plain_em(creeping, options):
+    asia, data, start = creeping
+    steps = []
+
+    def watch(step):
+        steps.append(step)
+        if len(steps) == 71:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        learn.fit_em(asia, data, start=start, progress=watch, **options)
+    plain = islice(learn.em_steps(start, data), 71)
+    assert [step.objective for step in steps] == [step.objective for step in plain]
+
+
+def test_the_finish_keeps_the_zeros_of_the_start(creeping):
+    asia, data, start = creeping
+    fit = learn.fit_em(asia, data, start=start.with_cpds({"xray": [[1, 0], [0.3, 0.7]]}))
+    assert len(fit.trace) > 52 and fit.model.cpd("xray")[0].tolist() == [1, 0]
+
+
+@pytest.mark.parametrize(("restarts", "followed"), [(None, False), (1, True)])
+def test_only_default_restarts_drop_a_run_that_cannot_catch_up(restarts, followed):
+    def climb(top):
+        return (learn.Step(top, top - 0.99**k, k) for k in count())
+
+    steps, starts = [], Starts(-10, lambda: -20, rugged=True)
+    fit = restarted_fit(climb, starts, restarts, 5000, 1e-6, steps.append, give_up=True)
+    assert fit.model == -10 and fit.converged
+    assert (max(step.passes for step in steps if step.model == -20) > 500) == followed
 
 
 def test_easy_problems_get_no_search():

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from pgmlearn.arguments import Seed
+from pgmlearn.arguments import Seed, check_count
 from pgmlearn.inference.evidence import checked_cases
 from pgmlearn.learn.driver import MAX_ITER, TOLERANCE, Fit, Progress, viewing
 from pgmlearn.learn.parameters.counting import Structure, as_dag
@@ -11,6 +11,7 @@ from pgmlearn.learn.parameters.estimators import require_cases
 from pgmlearn.learn.parameters.logits import gradient_points, hybrid_points
 from pgmlearn.learn.parameters.objective import Method, Objective, Point
 from pgmlearn.learn.parameters.priors import optional_prior
+from pgmlearn.learn.parameters.roots import finished_em_points
 from pgmlearn.learn.parameters.starts import StartingTables, checked_start
 from pgmlearn.learn.restarts import Starts, restarted_fit
 from pgmlearn.model.dataset import Dataset
@@ -32,6 +33,9 @@ def fit_em(
 ) -> Fit[BayesianNetwork]:
     """Maximise log P(D | theta) + sum alpha log theta by expectation maximisation.
 
+    EM can creep, so a run that has not converged after 50 iterations is finished by L-BFGS. With
+    a `max_iter` below the default, or with `tolerance=0`, every iteration is one of `em_steps`.
+
     ess, prior_network: the BDeu or BDe pseudo-counts alpha. With no `ess` there is no prior.
     start: the first run's tables. By default they follow the cases that show each whole family,
         and are random around a variable that is never observed.
@@ -43,9 +47,9 @@ def fit_em(
     progress: False for silence, or a function to call with every `Step`.
     """
     prior = optional_prior(dag, ess, prior_network)
-    return fit_tables(
-        em_points, dag, data, prior, start, restarts, max_iter, tolerance, rng, progress
-    )
+    cut_short = check_count("max_iter", max_iter) < MAX_ITER or not tolerance
+    method = em_points if cut_short else finished_em_points
+    return fit_tables(method, dag, data, prior, start, restarts, max_iter, tolerance, rng, progress)
 
 
 def fit_squarem(
@@ -137,5 +141,5 @@ def fit_tables(
     else:
         starts = Starts(given.cpds, tables.drawn, nudge=nudge if tables.may_stall(given) else None)
     climb, watcher = partial(objective.steps, method), viewing(progress, objective.network)
-    fit = restarted_fit(climb, starts, restarts, max_iter, tolerance, watcher)
+    fit = restarted_fit(climb, starts, restarts, max_iter, tolerance, watcher, give_up=True)
     return fit.holding(objective.network(fit.model))
