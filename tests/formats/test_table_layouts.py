@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import pgmlearn as pgm
 from pgmlearn.formats import read_table
-from pgmlearn.formats.tables import delimited
+from pgmlearn.formats.tables import bulk, delimited
 
 FARM = pgm.DAG({"Area": ["EU", "NA", "far NA east"], "Dose": ["1", "2"]})
 CASES = pgm.Dataset(FARM, [[0, 0], [1, -1], [-1, 1], [2, 1], [-1, -1], [1, 0]])
@@ -63,16 +63,19 @@ ODD_LINES = ["", ",,", " , ,", "A,B,C", "x,u", "x,u,1,", "x,u,1,2", '"x,y",u', '
 ODD_LINES += ['"x\ny",u,1', '"x,u,1', ' x , "u",1.0', "?,,", "NA,None,01", "é,u,1", "'=x,u,1"]
 ODD_LINES += ['"x","u",""', '"",,', 'x"y,u,1', f"{'x' * 70},u,1", "abcdefghi,u,1", "abcdefghj,u,1"]
 ODD_LINES += [",\t,", '" ",,', "\N{NO-BREAK SPACE},,"]
+ODD_LINES += ["x, u, 1", "x,  u,1", 'x, "u", 1', '"x, y",1', "x, ,1", '"x\n\n",u,1']
 
 
+@pytest.mark.parametrize("sample", [4, 200], ids=["cells differ", "cells repeat"])
 @given(st.dictionaries(st.integers(0, 399), st.sampled_from(ODD_LINES), max_size=3), st.booleans())
-def test_reading_in_bulk_changes_nothing(tmp_path_factory, odd, ends_in_newline):
+def test_reading_in_bulk_changes_nothing(tmp_path_factory, sample, odd, ends_in_newline):
     lines = [odd.get(i, f"{'xy'[i % 2]},{'uvw'[i % 3]},{i % 5}") for i in range(400)]
     text = "\n".join(["A,B,C", *lines]) + "\n" * ends_in_newline
 
     def outcome(piece_length, read_in_bulk):
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(delimited, "MAX_LINE_LENGTH", piece_length)
+            patch.setattr(bulk, "SAMPLE", sample)
             patch.setattr(delimited, "read_in_bulk", read_in_bulk)
             try:
                 reading = read(tmp_path_factory.getbasetemp(), text)

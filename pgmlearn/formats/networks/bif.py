@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import deque
 from collections.abc import Iterator
 from itertools import product
 
@@ -24,6 +25,8 @@ _INTERVAL = rf"(?:[\[(]{_BOUND}[,;_] ?{_BOUND}[\])\[])(?=[\s,)}}])"
 COMMENT = re.compile(_COMMENT)
 BLANK = re.compile(rf"(?:\s++|{_COMMENT})*+")
 NAME = re.compile(f"{_QUOTED}|{_INTERVAL}|{_BARE}")
+# Most of a file's lists are this simple, and are taken in one step.
+PLAIN_NAMES = re.compile(r"([\w.+-]++(?:, ?[\w.+-]++){0,100}+) ?([)}])")
 COUNT = re.compile(r"\d{1,9}")
 NUMBERS = re.compile(rf"(?:[^;/{{}}()]++|{_COMMENT}|/)*+")
 PROPERTY = re.compile(rf'(?:[^;"\n]++|{_QUOTED}|"|\n\s*+(?!(?:}}|type\b|table\b|\()))*+')
@@ -41,6 +44,9 @@ class BifScanner(Scanner):
 
     def names(self, close: str) -> list[list[str]]:
         """The names before `close`, in the groups that commas and bars make."""
+        if (plain := PLAIN_NAMES.match(self.text, self.position)) and plain[2] == close:
+            self.take(PLAIN_NAMES, "names")
+            return [[name.strip()] for name in plain[1].split(",")]
         groups: list[list[str]] = [[]]
         for _ in range(2 * MAX_STATES + 1):  # each name may have its comma
             if self.accept(close):
@@ -63,8 +69,8 @@ def parse_bif(text: str, source: str = "the text") -> BayesianNetwork:
     [0.3, 0.7]
     """
     scanner, draft = BifScanner(text, source, BLANK), Draft(source)
-    # A table may come before the variables that it names, so tables wait for a second pass.
-    tables: list[tuple[int, int]] = []
+    # A table that comes before the variables that it names waits for a second pass.
+    waiting: list[tuple[int, int]] = []
     while not scanner.at_end():
         block = scanner.keyword("network", "variable", "probability")
         if block == "network":
@@ -72,13 +78,17 @@ def parse_bif(text: str, source: str = "the text") -> BayesianNetwork:
         elif block == "variable":
             _read_variable(scanner, draft)
         else:
-            tables.append((scanner.position, scanner.line))
-            place = f"{source}, line {scanner.line}: the network"
-            check_number(len(tables), MAX_VARIABLES, "tables", place)
-            _skip_table(scanner)
+            position, line, groups = scanner.position, scanner.line, _heading(scanner)
+            if not waiting and all(" ".join(group) in draft.declared for group in groups):
+                _read_table(scanner, draft, line, groups)
+            else:
+                waiting.append((position, line))
+                place = f"{source}, line {line}: the network"
+                check_number(len(waiting), MAX_VARIABLES, "tables", place)
+                deque(_entries(scanner), maxlen=0)
         scanner.accept(";")
-    for scanner.position, scanner.line in tables:
-        _read_table(scanner, draft)
+    for scanner.position, scanner.line in waiting:
+        _read_table(scanner, draft, scanner.line, _heading(scanner))
     return draft.finish()
 
 
@@ -132,17 +142,12 @@ def _entries(scanner: BifScanner) -> Iterator[tuple[str, list[list[str]], str, i
             yield kind, [], scanner.statement(NUMBERS), line
 
 
-def _skip_table(scanner: BifScanner) -> None:
+def _heading(scanner: BifScanner) -> list[list[str]]:
     scanner.expect("(")
-    scanner.names(")")
-    for _ in _entries(scanner):
-        pass
+    return scanner.names(")")
 
 
-def _read_table(scanner: BifScanner, draft: Draft) -> None:
-    line = scanner.line
-    scanner.expect("(")
-    groups = scanner.names(")")
+def _read_table(scanner: BifScanner, draft: Draft, line: int, groups: list[list[str]]) -> None:
     names = [" ".join(group) for group in groups]
     if not all(name in draft.declared for name in names):
         names = _words(groups)

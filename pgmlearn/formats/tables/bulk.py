@@ -15,26 +15,38 @@ from pgmlearn.model.dataset import Codes
 NEWLINE, QUOTE, SPACE = b'\n" '
 # FIRST[k] keeps the first k bytes of a word.
 FIRST = np.array([256**k - 1 for k in range(9)], "<u8")
-LONGEST_CODED = 64
+# A column is coded if its cells are short, and if a sample of them shows that they repeat.
+LONGEST_CODED, SAMPLE = 64, 200
 # Up to this many different keys are quicker to compare with one by one than to look up.
 FEW = 16
 
 
 def read_in_bulk(text: str, line: int, separator: str, header: Sequence[str]) -> Block | None:
     """The cases on these whole lines, or None if any line needs a closer look."""
+    if separator != " " and " " in text:
+        text = text.replace(separator + " ", separator)
     content = text.encode() + b"\n" * (not text.endswith("\n")) + bytes(8)
     if (bounds := _cell_bounds(content, separator, len(header))) is None:
         return None
     starts, lengths = bounds
-    column = cache(lambda j: _cells(content, starts[j], lengths[j]))
+    every_cell = cache(lambda: text.replace('"', "").replace("\n", separator).split(separator))
+
+    @cache
+    def column(j: int) -> Cells:
+        if lengths[j].max() <= LONGEST_CODED:
+            sample = _coded(content, starts[j, :SAMPLE], lengths[j, :SAMPLE])
+            if 2 * len(sample.labels) <= SAMPLE:
+                return _coded(content, starts[j], lengths[j])
+        return Cells(every_cell()[j : starts.size : len(header)])
+
     may_repeat_header = header[0] in column(0).labels
     if may_repeat_header or lengths.max() > csv.field_size_limit():
         return None
-    blank = rows = np.arange(starts.shape[1])
+    blank = np.ones(starts.shape[1], bool)
     for labels, codes in map(column, range(len(header))):
-        blank = blank[np.array([not str(x).strip() for x in labels])[codes[blank]]]
-        if not len(blank):
-            return Block(line + rows, column)
+        blank &= np.array([not str(x).strip() for x in labels])[codes]
+        if not blank.any():
+            return Block(line + np.arange(len(blank)), column)
     return None
 
 
@@ -60,12 +72,11 @@ def _cell_bounds(content: bytes, separator: str, width: int) -> tuple[Codes, Cod
     return starts.reshape(-1, width).T.copy(), lengths.reshape(-1, width).T.copy()
 
 
-def _cells(content: bytes, starts: Codes, lengths: Codes) -> Cells:
+def _coded(content: bytes, starts: Codes, lengths: Codes) -> Cells:
     """One column. Cells are told apart eight bytes at a time, and one of each kind is decoded."""
     words = np.ndarray(len(content) - 7, "<u8", content, strides=(1,))
-    longest, rows = lengths.max(), np.arange(len(starts))
-    codes = rows
-    for k in range(0, max(longest, 1), 8) if longest <= LONGEST_CODED else ():
+    codes = rows = np.arange(len(starts))
+    for k in range(0, max(lengths.max(), 1), 8):
         at = starts + np.minimum(lengths, k) if k else starts
         part = _ranks(words[at] & FIRST.take(lengths - k, mode="clip"))
         codes = _ranks(codes * np.int64(len(rows)) + part) if k else part

@@ -71,16 +71,19 @@ class TextPage:
         return table
 
     def _in_bulk(self, table: Cases) -> Iterator[Block]:
-        """The preview row by row, then in bulk for as long as the lines are regular."""
+        """The preview row by row, then in bulk each piece whose lines are regular."""
         line, start = self.preview[-1][0], 0
         yield from blocks_of(takewhile(lambda row: row[0] < line, self.rows()), table)
         for _ in range(line - 1):
             start = self.text.index("\n", start) + 1
         for piece in _pieces(self.text, self.source, start) if line > table.header_line else ():
-            if (block := read_in_bulk(piece, line, self.separator, table.header)) is None:
+            if block := read_in_bulk(piece, line, self.separator, table.header):
+                yield block
+            elif '"' in piece:  # a quoted cell may run on into the next piece
                 break
-            yield block
-            line, start = line + len(block.lines), start + len(piece)
+            else:
+                yield from blocks_of(_rows(piece, self.separator, self.source, 0, line), table)
+            line, start = line + piece.count("\n"), start + len(piece)
         yield from blocks_of(_rows(self.text, self.separator, self.source, start, line), table)
 
     def edited(self, edits: Edits, lines: Collection[int], columns: Collection[int]) -> bytes:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import islice, pairwise
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -29,13 +29,15 @@ BLOCK_CELLS = 4_000
 
 
 class Cells(NamedTuple):
-    """A column in which cell i is `labels[codes[i]]`."""
+    """A column in which cell i is `labels[codes[i]]` or, with no codes, `labels[i]`."""
 
     labels: Sequence[str | None]  # None is a data frame's own gap
-    codes: Codes
+    codes: Codes | slice = slice(None)
 
-    def texts(self) -> list[str]:
+    def texts(self) -> Sequence[str]:
         """Each cell in turn."""
+        if isinstance(self.codes, slice):
+            return cast(Sequence[str], self.labels)
         return [self.labels[i] or "" for i in self.codes.tolist()]
 
 
@@ -261,5 +263,4 @@ def blocks_of(rows: Iterator[Row], table: Cases) -> Iterator[Block]:
     cases = _lone_cells(below, table) if width == 1 else _cases(below, table)
     while some := list(islice(cases, max(BLOCK_CELLS // width, 100))):
         lines, cells = zip(*some, strict=True)
-        each = np.arange(len(lines))
-        yield Block(lines, [Cells(column, each) for column in zip(*cells, strict=True)].__getitem__)
+        yield Block(lines, list(map(Cells, zip(*cells, strict=True))).__getitem__)

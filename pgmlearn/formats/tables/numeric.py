@@ -39,7 +39,7 @@ def looks_numeric(
     kinds = {}  # a column that never varies has none
     for x, column in cells.items():
         labels = OpenColumn(table.unescape, marks)
-        labels.add(Cells(column, np.arange(len(column))))
+        labels.add(Cells(column))
         distinct = sum(not is_usual_mark(label) for label in labels.counts())
         if ended and distinct < 2:
             continue
@@ -139,8 +139,8 @@ def _gather(table: Cases, positions: Mapping[str, int]) -> dict[str, list[str]]:
         for x, j in positions.items():
             texts[x].append("\0".join(block.column(j).texts()))
     for j in range(len(table.header)):
-        cells = block.column(j).texts()
-        last = folded(cells.pop())
+        *cells, last = block.column(j).texts()
+        last = folded(last)
         if SUMMARY.fullmatch(last) and last not in map(folded, cells) and len(table.lines) > 1:
             line = table.lines.pop()
             table.notes.append(f"Skipped {table.unit} {line}, which is marked {last!r}.")
@@ -150,7 +150,7 @@ def _gather(table: Cases, positions: Mapping[str, int]) -> dict[str, list[str]]:
 
 def _is_id(name: str, values: Table) -> bool:
     """Whole numbers that are called an id, or that only ever rise, or that number the cases."""
-    if not len(values) or (values % 1).any():
+    if not len(values) or (values != values.round()).any():
         return False
     counts_cases = len(np.unique(values)) == len(values) == np.ptp(values) + 1
     rises = bool((np.diff(values) > 0).all())
