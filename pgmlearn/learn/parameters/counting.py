@@ -122,8 +122,13 @@ def _joint_counts(data: Dataset, names: Sequence[str], skip_gaps: bool = False) 
 
 def refined(labels: Indices, bound: int, column: Codes, size: int) -> tuple[Indices, int]:
     """The numbers of the configurations, and their bound, with one more variable of this size."""
-    labels, bound = labels * size, bound * size
+    labels = labels * size
     labels += column
+    return renumbered(labels, bound * size)
+
+
+def renumbered(labels: Indices, bound: int) -> tuple[Indices, int]:
+    """Numbers that tell the same cases apart, and their bound, which is at most about the cases."""
     if bound <= len(labels) + 1:
         return labels, bound
     if bound <= 16 * len(labels):  # ticking off the numbers in use is quicker than sorting

@@ -30,8 +30,14 @@ from pgmlearn.model.network import Table
 
 # The curvature is a square matrix over the parents' states.
 MAX_STATES = 2000
-# With at most this many columns for each 1, the indicators are quicker as a dense array.
+# With at most this many columns for each parent, the features are quicker as a dense array.
 DENSE_UP_TO = 4
+# The curvature is measured again after this many passes, and then ever more rarely: for each state
+# of the child, if those matrices have no more entries than this.
+FIRST_PASSES = 12
+MAX_CURVATURES = 2**20
+# For each case. A smaller penalty would leave the curvature too near singular to invert.
+LEAST_PENALTY = 1e-10
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,76 +82,95 @@ def fit_logistic(
             f"The parents of {child} have {states:,} states in all; the limit is {MAX_STATES:,}."
         )
 
-    def model(w: Table) -> Logistic:
-        bias = w[:, 0].copy()
-        bias.setflags(write=False)
-        return Logistic(rows.family, bias, by_parent(rows.family, w.T))
-
-    fit = best_fit(
-        [LogisticSurface(rows, l2).steps()], max_iter, tolerance, viewing(progress, model)
-    )
-    return fit.holding(model(fit.model))
+    surface = LogisticSurface(rows, l2)
+    fit = best_fit([surface.steps()], max_iter, tolerance, viewing(progress, surface.model))
+    return fit.holding(surface.model(fit.model))
 
 
 class Place(NamedTuple):
-    """The weights as [x, indicator], the objective there, and P(x | u) as [x, u]."""
+    """The effects as [x, feature], the objective there, and P(x | u) as [x, u]."""
 
-    w: Table
+    v: Table
     value: float
     theta: Table
 
 
 class LogisticSurface:
-    """The objective over the weights. The child's axis comes first, which makes its sums quick."""
+    """The objective over effects v = w A^T, which are fewer than the weights w.
+
+    The first effect is the score with every parent in its first state, and each other is what one
+    more state adds to that. Of all the weights with these effects, the least are w = v P A, where
+    P = (A A^T)^-1, and their square is v P v^T.
+    """
 
     def __init__(self, rows: SeenRows, l2: float) -> None:
-        self.l2, self.passes = l2, 0
-        self.totals = rows.counts.sum(axis=1)
-        self.counts = np.ascontiguousarray(rows.counts.T)
-        self.features = indicators(rows.family, rows.parents)
-        if dense := self.features.shape[1] <= DENSE_UP_TO * len(rows.family.variables):
-            self.features = self.features.toarray()
-        together = self.features.T @ (self.features * self.totals[:, None])
-        spreads, self.axes = np.linalg.eigh(together if dense else together.toarray())
-        # Adding to all of one parent's weights and taking from the bias changes no row. The best
-        # weights have no part along such an axis, so the search leaves them all out.
-        matters = spreads > spreads[-1] * len(spreads) * np.finfo(float).eps
-        self.spreads, self.axes = spreads[matters], self.axes[:, matters]
+        self.family, self.l2, self.passes = rows.family, l2, 0
+        self.counts = np.ascontiguousarray(rows.counts.T)  # the child first makes its sums quick
+        self.totals = self.counts.sum(axis=0)
+        widths = np.array(sizes(rows.family)[:-1], np.intp)
+        # For each state of each parent: the parent, and the state's code. All but 0 get a feature.
+        parent = np.repeat(np.arange(len(widths)), widths)
+        code = np.arange(len(parent)) - parent.searchsorted(parent)
+        later = np.flatnonzero(code)
+        unit = np.eye(1 + len(code))[1:]
+        self.a = np.vstack([np.append(1, code == 0), unit[later] - unit[later - code[later]]])
+        self.p = np.linalg.inv(self.a @ self.a.T)
+        if len(self.a) <= DENSE_UP_TO * len(rows.family.variables):
+            shown = rows.parents.T[parent[later]] == code[later, None].astype(rows.parents.dtype)
+            self.features = np.vstack([np.ones(len(self.totals), bool), shown], dtype=np.float64)
+        else:
+            self.features = indicators(rows.family, rows.parents)[:, np.append(0, 1 + later)].T
+        self._measure_curvature(self.totals[None] / len(self.counts))
+
+    def model(self, v: Table) -> Logistic:
+        """The table with these effects."""
+        w = v @ self.p @ self.a
+        w.setflags(write=False)
+        return Logistic(self.family, w[:, 0], by_parent(self.family, w.T))
 
     def steps(self) -> Iterator[Step[Table]]:
-        """Yield weights of 0, and then each iterate."""
-        first = self.at(np.zeros((len(self.counts), self.features.shape[1])))
+        """Yield effects of 0, and then each iterate."""
+        first = self.at(np.zeros((len(self.counts), len(self.a))))
         for point in chain([first], lbfgs(self, first)):
-            yield Step(point.w, point.value, self.passes)
+            yield Step(point.v, point.value, self.passes)
 
-    def at(self, w: Table) -> Place:
-        """One pass over the rows."""
+    def at(self, v: Table) -> Place:
+        """One pass over the rows. Only differences between the child's states matter."""
         self.passes += 1
-        scores = w @ self.features.T
+        scores = np.zeros(self.counts.shape)
+        scores[1:] = (v[1:] - v[0]) @ self.features
         scores -= scores.max(axis=0)
         odds = np.exp(scores)
         sums = odds.sum(axis=0)
         log_likelihood = np.vdot(self.counts, scores) - self.totals @ np.log(sums)
-        return Place(w, float(log_likelihood - self.l2 * np.vdot(w, w) / 2), odds / sums)
+        return Place(v, float(log_likelihood - self.l2 * np.vdot(v @ self.p, v) / 2), odds / sums)
 
     def slope(self, point: Place) -> Table:
-        """The counts found less those predicted, summed over the rows that have each state."""
-        surplus = self.counts - self.totals * point.theta
-        return np.ravel(surplus @ self.features - self.l2 * point.w)
+        """The counts found less those predicted, summed over the rows that have each feature."""
+        surplus = (self.counts[1:] - self.totals * point.theta[1:]) @ self.features.T
+        return np.ravel(np.vstack([-surplus.sum(axis=0), surplus]) - self.l2 * point.v @ self.p)
 
     def direction(self, point: Place, slope: Table, history: History) -> Table:
-        """L-BFGS, from the curvature there would be if every row were as uncertain as the mean."""
-        variance = (point.theta * (1 - point.theta)).sum(axis=0) / max(len(point.theta) - 1, 1)
-        curvature = variance @ self.totals / self.totals.sum() * self.spreads + self.l2
+        """L-BFGS, from the curvature at the start, or at a later place if the climb is long."""
+        if self.passes >= self._next_measure:
+            variances = self.totals * point.theta * (1 - point.theta)
+            fits = point.v.size * len(self.a) <= MAX_CURVATURES
+            self._measure_curvature(variances if fits else variances.mean(axis=0, keepdims=True))
 
         def guess(q: Table) -> Table:
-            return np.ravel(q.reshape(point.w.shape) @ self.axes / curvature @ self.axes.T)
+            step = q.reshape(len(self._inverses), -1, len(self.a)) @ self._inverses
+            step = step.reshape(point.v.shape)
+            return np.ravel(step - step.mean(axis=0))
 
-        if not history:
-            return guess(slope)
-        s, y = history[-1]
-        return quasi_newton(slope, history, lambda q: guess(q) * (s @ y) / (y @ guess(y)))
+        return quasi_newton(slope, history, guess, rescale=True)
 
     def moved(self, point: Place, step: Table) -> tuple[Place, Table]:
-        """The weights have no bounds."""
-        return self.at(point.w + step.reshape(point.w.shape)), step
+        """The effects have no bounds."""
+        return self.at(point.v + step.reshape(point.v.shape)), step
+
+    def _measure_curvature(self, variances: Table) -> None:
+        """Invert sum_u variance[u] f(u) f(u)^T + l2 P, for each state of the child or for all."""
+        penalty = max(self.l2, LEAST_PENALTY * self.totals.sum()) * self.p
+        scaled = (self.features * spread for spread in np.sqrt(variances))
+        self._inverses = np.linalg.inv([penalty + f @ f.T for f in scaled])
+        self._next_measure = max(FIRST_PASSES, len(self.a) // 16, 3 * self.passes)

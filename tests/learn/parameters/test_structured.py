@@ -93,8 +93,10 @@ def test_logistic_against_enumeration_and_finite_differences(shape):
         return [(objective(w + h) - objective(w - h)) / 2e-5 for h in nudges]
 
     surface = LogisticSurface(seen_rows(dag, data, "X"), 0.5)
-    w = np.random.default_rng(0).normal(size=(r, 1 + sum(shape[:-1])))
-    assert np.allclose(surface.slope(surface.at(w)), slopes(w), atol=1e-5)
+    v = np.random.default_rng(0).normal(size=(r, sum(shape[:-1]) - 1))
+    w, by_effect = v @ surface.p @ surface.a, surface.slope(surface.at(v)).reshape(v.shape)
+    assert surface.at(v).value == pytest.approx(objective(w))
+    assert np.allclose(np.ravel(by_effect @ surface.a), slopes(w), atol=1e-5)
     fit = learn.fit_logistic(dag, data, "X", l2=0.5)
     best = np.vstack([fit.model.bias, *fit.model.weights.values()]).T
     assert fit.converged and fit.trace[-1] == pytest.approx(objective(best))
