@@ -98,3 +98,10 @@ nbgrader.utils.unzip("a.zip", ".")
 print(open("inside.txt").read())
 """
     assert "unpacked" in run(graded, sys.executable, "-c", code)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="counts the threads under /proc")
+def test_numpy_starts_no_threads_in_a_command(tmp_path, monkeypatch):
+    monkeypatch.delenv("OPENBLAS_NUM_THREADS")
+    code = "import os, pgmgrade.cli, numpy; print(len(os.listdir('/proc/self/task')))"
+    assert run(tmp_path, sys.executable, "-c", code).strip() == "1"

@@ -1,6 +1,10 @@
 """The `pgmgrade` command. Each command imports what it needs, so that `--help` answers at once."""
 
+import os
 from typing import Any
+
+# One core for each grading job. NumPy reads this as it loads, which importing pgmlearn makes it do.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 from pgmgrade.cli import chapter, check, course, grading, output, release
 from pgmgrade.cli.quick_start import collect_garbage_seldom

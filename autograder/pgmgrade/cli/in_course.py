@@ -1,6 +1,5 @@
 """The commands that write to a course take turns, and first take in formgrader's changes."""
 
-import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
@@ -14,7 +13,6 @@ from pgmlearn.errors import PgmError
 @contextmanager
 def turn() -> Iterator[Path]:
     """The folder of the course that we are in, once no other command is working on it."""
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # before NumPy: one core for each job
     import_gradebook()
     from sqlalchemy.exc import OperationalError
 

@@ -12,7 +12,7 @@ from pgmgrade.collect.download import FOLDER, HandIn, hand_ins, note_in
 from pgmgrade.collect.unplaced import Unplaced, unplaced
 from pgmgrade.collect.versions import Version, participants
 from pgmgrade.course.folder import Course
-from pgmgrade.course.register import Match, Register, Student
+from pgmgrade.course.register import Match, Matches, Register, Student
 from pgmgrade.lms.exchange import SECRET
 from pgmgrade.lms.moodle import MoodleSheet, Row
 from pgmgrade.lms.naming import Claim
@@ -48,11 +48,10 @@ class Sorting:
         self._timings: dict[str, Row] = {}  # the same, by participant
 
     def enrol(self, roster: Roster) -> None:
-        people = list(dict.fromkeys(roster.people.values()))
         if isinstance(roster, MoodleSheet):
             due = None if self._vouched else self.course.settings.chapter(self.chapter).due
             self._timings = roster.timings(self.zone, due)
-        for person, match in zip(people, self.register.match(people), strict=True):
+        for person, match in self.register.match(roster.people.values()).items():
             if match.rivals:
                 self.notes.append(f"{person} on the roster {match.doubt}, and is left out.")
                 continue
@@ -65,9 +64,8 @@ class Sorting:
     def sort(self, entries: Sequence[DownloadedFile]) -> None:
         """Decide whose each hand-in of a download is, and which of its files is the chapter."""
         found = list(hand_ins(entries, self.chapter, self.zone, self.register.knows))
-        people = list(dict.fromkeys(each.claim.person for each in found if each.claim))
-        matched = self.register.match(people, self._spoken_for(people))
-        matches = dict(zip(people, matched, strict=True))
+        people = [each.claim.person for each in found if each.claim]
+        matches = self.register.match(people, self._spoken_for(people))
         # Files that one student sent at one time are one hand-in, whatever their names.
         groups: dict[object, list[HandIn]] = defaultdict(list)
         for hand_in in found:
@@ -136,7 +134,7 @@ class Sorting:
         for entry in notebooks or hand_in.entries[:1]:
             self._refuse(entry, entry.problem or hand_in.problem, placeable=True)
 
-    def _place(self, group: list[HandIn], choice: Choice, matches: dict[Identity, Match]) -> None:
+    def _place(self, group: list[HandIn], choice: Choice, matches: Matches) -> None:
         claims = {e: self._timed(each.claim) for each in group if each.claim for e in each.entries}
         first = next(iter(claims.values()))
         person, match = first.person, matches[first.person]

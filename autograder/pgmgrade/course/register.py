@@ -6,7 +6,7 @@ What is learned is kept in students.json, so that a person placed once is known 
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
 from pgmgrade.course.folder import Course
@@ -86,6 +86,9 @@ class Match:
         return f"could be {ids}" + " or someone of the same name" * (len(self.rivals) == 1)
 
 
+Matches = dict[Identity, Match]
+
+
 class Register:
     def __init__(self, students: Iterable[Student] = ()) -> None:
         self.students: dict[str, Student] = {}
@@ -132,37 +135,38 @@ class Register:
 
     def knows(self, word: str) -> bool:
         """Whether the word is anyone's name or identifier, Canvas's included."""
-        return bool(self._index.get(("canvas", word))) or self.match([_called(word)]) != [Match()]
+        return bool(self._index.get(("canvas", word))) or self.match_one(_called(word)) != Match()
 
     def named(self, word: str) -> Student:
         """The student whom an instructor means by an id, a login, an address or a name."""
         if word in self.students:
             return self.students[word]
-        (match,) = self.match([_called(word)])
+        match = self.match_one(_called(word))
         if match.student is not None:
             return match.student
         if match.rivals:
             raise PgmError(f"{word!r} {match.doubt}. Give the id.")
         raise PgmError(f"There is no student {word!r}.{did_you_mean(word, self.students)}")
 
-    def match(self, people: Sequence[Identity], spoken_for: Collection[str] = ()) -> list[Match]:
+    def match_one(self, person: Identity) -> Match:
+        return self.match([person])[person]
+
+    def match(self, people: Iterable[Identity], spoken_for: Collection[str] = ()) -> Matches:
         """Find the different people of one download or sheet.
 
         Students who are `spoken_for` have handed in under another of the system's ids,
         so a name alone is not enough for them.
         """
-        by_key = [self._by_key(person) for person in people]
-        taken = {found[0] for found in by_key if len(found) == 1}
-        by_name = [
-            [] if found else self._by_name(person, taken)
-            for person, found in zip(people, by_key, strict=True)
-        ]
-        wanted = Counter(student for found in by_name for student in found)
-        matches = []
-        for keyed, named in zip(by_key, by_name, strict=True):
-            sure = len(named) == 1 and wanted[named[0]] == 1 and named[0].id not in spoken_for
-            found = keyed or named
-            matches.append(Match(found[0]) if len(keyed) == 1 or sure else Match(None, (*found,)))
+        by_key = {person: self._by_key(person) for person in people}
+        taken = {found[0] for found in by_key.values() if len(found) == 1}
+        by_name = {who: self._by_name(who, taken) for who, found in by_key.items() if not found}
+        wanted = Counter(student for found in by_name.values() for student in found)
+        matches = {}
+        for person, keyed in by_key.items():
+            found = keyed or by_name[person]
+            contested = not keyed and any(wanted[s] > 1 or s.id in spoken_for for s in found)
+            sure = len(found) == 1 and not contested
+            matches[person] = Match(found[0]) if sure else Match(None, tuple(found))
         return matches
 
     def add(self, person: Identity) -> Student:

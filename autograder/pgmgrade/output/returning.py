@@ -89,7 +89,7 @@ def _addresses(course: Course, chapter: str) -> tuple[dict[str, Address], list[s
     users, register = Counter(found.values()), Register.of(course)
 
     def is_own(student: str, address: Address) -> bool:
-        (named,) = register.match([Identity(address.name)])
+        named = register.match_one(Identity(address.name))
         bearers = [each.id for each in filter(None, (named.student, *named.rivals))]
         return users[address] == 1 and (student in bearers or not bearers)
 

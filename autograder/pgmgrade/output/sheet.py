@@ -96,8 +96,7 @@ class _Filling:
         self.rows: dict[str, list[int]] = {}
         self.cells: dict[tuple[int, int], float] = {}
         self.notes: list[str] = []
-        people, strangers = list(dict.fromkeys(sheet.people.values())), []
-        matches = dict(zip(people, register.match(people), strict=True))
+        matches, strangers = register.match(sheet.people.values()), []
         for row, person in sheet.people.items():
             match = matches[person]
             if match.student:
