@@ -16,6 +16,7 @@ from pgmlearn.learn.parameters.estimators import (
     fit_mle,
     posterior_mean,
 )
+from pgmlearn.learn.parameters.gradients import gradient_steps, hybrid_steps
 from pgmlearn.learn.parameters.incomplete import (
     fit_em,
     fit_gradient,
@@ -24,7 +25,6 @@ from pgmlearn.learn.parameters.incomplete import (
 )
 from pgmlearn.learn.parameters.likelihood import expected_counts, gradient
 from pgmlearn.learn.parameters.logistic import Logistic, fit_logistic
-from pgmlearn.learn.parameters.logits import gradient_steps, hybrid_steps
 from pgmlearn.learn.parameters.noisy_or import NoisyOr, fit_noisy_or
 from pgmlearn.learn.parameters.priors import bde_prior, bdeu_prior
 from pgmlearn.learn.parameters.starts import random_network

@@ -120,15 +120,32 @@ def _joint_counts(data: Dataset, names: Sequence[str], skip_gaps: bool = False) 
     return total.reshape(shape)
 
 
+def distinct(codes: Codes) -> tuple[Indices, Indices]:
+    """A number for each case that tells its row from the others, and a case with each number.
+
+    Some numbers may go unused, and get case 0.
+    """
+    labels, bound = np.zeros(len(codes), np.intp), 1
+    for column, low, spread in zip(codes.T, codes.min(0), np.ptp(codes, 0).tolist(), strict=True):
+        if bound * (spread + 1) >= 2**62:  # renumbering is slow, so it waits until room runs out
+            labels, bound = _renumbered(labels, bound)
+        labels *= spread + 1
+        labels += column - low
+        bound *= spread + 1
+    labels, bound = _renumbered(labels, bound)
+    examples = np.zeros(bound, np.intp)
+    examples[labels] = np.arange(len(codes))
+    return labels, examples
+
+
 def refined(labels: Indices, bound: int, column: Codes, size: int) -> tuple[Indices, int]:
     """The numbers of the configurations, and their bound, with one more variable of this size."""
     labels = labels * size
     labels += column
-    return renumbered(labels, bound * size)
+    return _renumbered(labels, bound * size)
 
 
-def renumbered(labels: Indices, bound: int) -> tuple[Indices, int]:
-    """Numbers that tell the same cases apart, and their bound, which is at most about the cases."""
+def _renumbered(labels: Indices, bound: int) -> tuple[Indices, int]:
     if bound <= len(labels) + 1:
         return labels, bound
     if bound <= 16 * len(labels):  # ticking off the numbers in use is quicker than sorting

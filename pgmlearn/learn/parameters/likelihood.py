@@ -1,6 +1,5 @@
 """The E-step: the likelihood of incomplete data, with its expected counts and its gradient."""
 
-import math
 from functools import cached_property, partial
 
 import numpy as np
@@ -8,7 +7,6 @@ import numpy as np
 from pgmlearn.inference.cases import case_log_likelihoods, weighted_sum
 from pgmlearn.inference.evidence import (
     FEW_CASES,
-    Batch,
     checked_cases,
     checked_network,
     impossible_case,
@@ -16,7 +14,7 @@ from pgmlearn.inference.evidence import (
 )
 from pgmlearn.inference.plan import SAFE_LOG_RANGE
 from pgmlearn.inference.routing import batches, cheaper_layouts
-from pgmlearn.learn.parameters.counting import complete_counts
+from pgmlearn.learn.parameters.counting import complete_counts, distinct
 from pgmlearn.model.dag import DAG
 from pgmlearn.model.dataset import MISSING, Codes, Dataset
 from pgmlearn.model.memory import chunks
@@ -54,10 +52,13 @@ class NetworkLikelihood:
 
     Families without gaps are counted once, and so are complete cases if they are common. Cases
     that agree on the other families are merged. Only counts can be had from pooled families, so
-    the gradient needs `for_counts` to be false.
+    the gradient needs `for_counts` to be false. If it will be evaluated `often`, a small data set
+    is laid out only once.
     """
 
-    def __init__(self, dag: DAG, data: Dataset, for_counts: bool = True) -> None:
+    def __init__(
+        self, dag: DAG, data: Dataset, for_counts: bool = True, often: bool = False
+    ) -> None:
         self.dag, self.data = dag, checked_cases(dag, data)
         whole = self.data.codes.min(axis=1, initial=0) > MISSING
         apart = len(whole) >= FEW_CASES and COMMON <= whole.mean() < 1
@@ -71,12 +72,8 @@ class NetworkLikelihood:
             self._counts += self.entries.vector(counted)
         codes, weights = _merged(rest, layout.columns) if layout.pools else (rest.codes[:0], None)
         self._batches = partial(batches, cheaper_layouts(dag, layout, codes), codes, weights)
-        self._kept, self._size = list[Batch](), len(codes) * layout.entries_in_batch
-
-    def keep_batches(self) -> None:
-        """Before many passes: lay the cases out only once, if that takes little memory."""
-        if self._size <= MAX_KEPT:
-            self._kept = list(self._batches())
+        small = len(codes) * layout.entries_in_batch <= MAX_KEPT
+        self._kept = list(self._batches()) if often and small else []
 
     def at(self, theta: Table) -> tuple[float, Table]:
         """log P(D | theta) and the expected counts, as vectors, from one pass of inference."""
@@ -137,24 +134,15 @@ def _merged(data: Dataset, columns: list[int]) -> tuple[Codes, Table | None]:
 
     Returns the cases as they are if the patterns are too many for this to pay.
     """
-    if len(data) < FEW_CASES:
+    if len(data) < FEW_CASES or np.log2(np.ptp(data.codes, axis=0)[columns] + 1.0).sum() > 62:
         return data.codes, data.weights
-    radices = (np.ptp(data.codes, axis=0)[columns].astype(int) + 1).tolist()
-    if math.prod(radices) >= 2**62:
-        return data.codes, data.weights
-    keys, rows, weights = np.empty(0, np.int64), np.empty(0, np.intp), np.empty(0)
+    codes, weights = data.codes[:0], np.empty(0)
     for cases in chunks(len(data), MERGE_BLOCK):
-        block = np.arange(*cases.indices(len(data)))
-        key = np.zeros(len(block), np.int64)
-        for j, radix in zip(columns, radices, strict=True):
-            key *= radix
-            key += data.codes[cases, j]
-        keys, first, pattern = np.unique(
-            np.concatenate([keys, key]), return_index=True, return_inverse=True
-        )
-        if len(keys) > MAX_MERGED:
+        more = np.ones(len(data.codes[cases])) if data.weights is None else data.weights[cases]
+        codes = np.hstack([codes.T, data.codes[cases].T]).T
+        labels, examples = distinct(codes[:, columns])
+        totals = np.bincount(labels, np.concatenate([weights, more]))
+        if len(used := totals.nonzero()[0]) > MAX_MERGED:
             return data.codes, data.weights
-        more = np.ones(len(block)) if data.weights is None else data.weights[cases]
-        rows = np.concatenate([rows, block])[first]
-        weights = np.bincount(pattern, np.concatenate([weights, more])).astype(np.float64)
-    return data.codes.T.take(rows, axis=1).T, weights
+        codes, weights = codes.T.take(examples[used], axis=1).T, totals[used].astype(np.float64)
+    return codes, weights

@@ -33,9 +33,8 @@ class Objective:
     def __init__(
         self, dag: DAG, data: Dataset, prior: Tables | None, name: str = "network"
     ) -> None:
-        self._likelihood, self._name, self.passes = NetworkLikelihood(dag, data), name, 0
-        self._likelihood.keep_batches()
-        self._entries = self._likelihood.entries
+        self._likelihood = NetworkLikelihood(dag, data, often=True)
+        self._entries, self._name, self.passes = self._likelihood.entries, name, 0
         self._row_sizes = np.concatenate(
             [np.full(shape[:-1], shape[-1]).ravel() for shape in self._entries.shapes.values()]
         )

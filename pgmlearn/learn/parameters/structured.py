@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from pgmlearn.learn.parameters.counting import Structure, check_size, renumbered, require_no_gaps
+from pgmlearn.learn.parameters.counting import Structure, check_size, distinct, require_no_gaps
 from pgmlearn.learn.parameters.estimators import require_cases
 from pgmlearn.model.dag import Domain
 from pgmlearn.model.dataset import Codes, Dataset, checked_dataset
@@ -64,19 +64,12 @@ def seen_rows(dag: Structure, data: Dataset, child: str) -> SeenRows:
     family = Domain({x: dag.states(x) for x in dag.family(child)})
     data = _complete_cases(family, data)
     require_cases(data)
-    *parent_sizes, r = sizes(family)
-    labels, bound = np.zeros(len(data), np.intp), 1
-    for j, size in enumerate(parent_sizes):
-        if bound * size >= 2**62:  # renumbering is slow, so it waits until room runs out
-            labels, bound = renumbered(labels, bound)
-        labels, bound = labels * size + data.codes[:, j], bound * size
-    labels, bound = renumbered(labels, bound)
-    counts = np.bincount(labels * r + data.codes[:, -1], data.weights, bound * r).reshape(-1, r)
-    example = np.zeros(bound, np.intp)
-    example[labels] = np.arange(len(data))
-    seen = counts.any(axis=1)
-    parents = data.codes.T[:-1].take(example[seen], axis=1).T
-    return SeenRows(family, parents, counts[seen].astype(np.float64))
+    labels, examples = distinct(data.codes[:, :-1])
+    r = len(dag.states(child))
+    counts = np.bincount(labels * r + data.codes[:, -1], data.weights, len(examples) * r)
+    seen = np.flatnonzero(np.bincount(labels, data.weights))
+    parents = data.codes.T[:-1].take(examples[seen], axis=1).T
+    return SeenRows(family, parents, counts.reshape(-1, r).take(seen, axis=0).astype(np.float64))
 
 
 def sizes(family: Domain) -> list[int]:

@@ -13,6 +13,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Generic, Literal, NamedTuple
 
 import numpy as np
@@ -82,8 +83,7 @@ def fit_tied(
     if learn_rest:
         tied = {x for tie in ties for x in tie.variables}
         ties += [SharedTable([x]) for x in start.variables if x not in tied]
-    likelihood = NetworkLikelihood(start.dag, data, for_counts=False)
-    likelihood.keep_batches()
+    likelihood = NetworkLikelihood(start.dag, data, for_counts=False, often=True)
     prior = optional_prior(start, ess, prior_network)
     require_cases(data)
     source = StartingTables(start.dag, likelihood.data, prior, rng)
@@ -154,14 +154,15 @@ class TiedProblem(Generic[Model]):
         counts = {x: t * point.by_entry[x] + self.alpha.get(x, 0) for x, t in point.tables.items()}
         return [tie.best(counts, v) for tie, v in zip(self.ties, point.values, strict=True)]
 
-    def points(self, method: Method, point: TiedPoint) -> Iterator[TiedPoint]:
+    def steps(self, method: Method, start: list[Table]) -> Iterator[Step[TiedPoint]]:
         """The start, then each EM iterate, or each gradient step projected within the bounds."""
-        yield point
-        while method == "em":
-            yield (point := self.at(self.m_step(point)))
-        if point.value == -np.inf:  # the prior forbids a zero, and an EM step lifts it
-            yield (point := self.at(self.m_step(point)))
-        yield from lbfgs(self, point)
+        run = replace(self, passes=0, rate=0.0)
+        point = run.at(start)
+        yield Step(point, point.value, run.passes)
+        while method == "em" or point.value == -np.inf:  # EM lifts a zero that the prior forbids
+            point = run.at(run.m_step(point))
+            yield Step(point, point.value, run.passes)
+        yield from (Step(later, later.value, run.passes) for later in lbfgs(run, point))
 
     def slope(self, point: TiedPoint) -> Table:
         """The gradient by all the values, as one vector."""
@@ -203,13 +204,7 @@ class TiedProblem(Generic[Model]):
         """Follow a method's points from each start until they converge."""
         if method not in ("em", "gradient"):
             raise PgmError(f"The method is 'em' or 'gradient', not {method!r}.")
-
-        def steps(values: list[Table]) -> Iterator[Step[TiedPoint]]:
-            run = replace(self, passes=0, rate=0.0)
-            for point in run.points(method, run.at(values)):
-                yield Step(point, point.value, run.passes)
-
-        watcher = viewing(progress, self.model)
+        steps, watcher = partial(self.steps, method), viewing(progress, self.model)
         fit = restarted_fit(steps, starts, restarts, max_iter, tolerance, watcher)
         if fit.converged and (end := self._onto_bounds(fit.model)) is not fit.model:
             return fit.holding(self.model(end), end.value)

@@ -16,7 +16,6 @@ from pgmlearn.learn.parameters.counting import Structure
 from pgmlearn.learn.parameters.estimators import posterior_mean
 from pgmlearn.learn.parameters.score_terms import checked_ess, log_rising, m_log_m
 from pgmlearn.learn.parameters.structured import StructuredTable, indicators, seen_rows, sizes
-from pgmlearn.model.dag import Domain
 from pgmlearn.model.dataset import Codes, Dataset
 from pgmlearn.model.network import Table
 
@@ -83,43 +82,30 @@ def fit_tree_table(
     family, parents, counts = seen_rows(dag, data, child)
     if score == "bic" and round(counts.sum(), 9) < 1:
         raise PgmError(f"BIC needs at least one case, and there are {counts.sum():g}.")
-    return TreeTable(family, *_Grower(family, score, counts.sum()).grow(parents, counts, ess))
+    *parent_sizes, r = sizes(family)
+    cost, tolerance = (r - 1) * log(counts.sum()) / 2, 1e-9 + 1e-11 * counts.sum()
+    # The leaf itself, and then each parent's branches, as the columns of `indicators` lie.
+    widths = np.array([1, *parent_sizes])
 
-
-class _Grower:
-    """One score, on one family. `ess` is always the part of the prior that reaches a leaf."""
-
-    def __init__(self, family: Domain, score: str, cases: float) -> None:
-        self.family, self.score, self.cost = family, score, log(cases) / 2
-        *self.sizes, self.r = sizes(family)
-        self.tolerance = 1e-9 + 1e-11 * cases
-        # The leaf itself, and then each parent's branches, as the columns of `indicators` lie.
-        self.widths = np.array([1, *self.sizes])
-        self.starts = self.widths.cumsum() - self.widths
-
-    def grow(self, parents: Codes, counts: Table, ess: float) -> tuple[Node, float]:
-        """The tree for these rows, and its score."""
-        branches = indicators(self.family, parents).T @ counts
-        terms = self._leaf_scores(branches, ess / self.widths.repeat(self.widths)[:, None])
-        options = np.add.reduceat(terms, self.starts)
+    def grow(parents: Codes, counts: Table, ess: float) -> tuple[Node, float]:
+        """The tree for these rows and the part of the prior that reaches them, and its score."""
+        branches = indicators(family, parents).T @ counts
+        totals, shares = branches.sum(axis=1, keepdims=True), ess / widths.repeat(widths)[:, None]
+        if score == "bic":
+            cells, rows = m_log_m(branches), m_log_m(totals) + cost
+        else:
+            cells, rows = log_rising(shares / r, branches), log_rising(shares, totals)
+        options = np.add.reduceat(cells.sum(axis=1) - rows[:, 0], widths.cumsum() - widths)
         # A parent that all these cases agree on, such as one asked about already, divides nothing.
         options[1:][(parents == parents[:1]).all(axis=0)] = -np.inf
-        best = int(np.argmax(options >= options.max() - self.tolerance))
+        best = int(np.argmax(options >= options.max() - tolerance))
         if best == 0:
-            row = posterior_mean(branches[0], ess / self.r)
+            row = posterior_mean(branches[0], ess / r)
             row.setflags(write=False)
             return row, float(options[0])
-        j, size = best - 1, self.sizes[best - 1]
+        j, size = best - 1, parent_sizes[best - 1]
         parts = (parents[:, j] == code for code in range(size))
-        nodes, scores = zip(
-            *(self.grow(parents[p], counts[p], ess / size) for p in parts), strict=True
-        )
+        nodes, scores = zip(*(grow(parents[p], counts[p], ess / size) for p in parts), strict=True)
         return Split(j, nodes), sum(scores)
 
-    def _leaf_scores(self, counts: Table, ess: Table) -> Table:
-        totals = counts.sum(axis=1, keepdims=True)
-        if self.score == "bic":
-            cells, rows = m_log_m(counts), m_log_m(totals) + self.cost * (self.r - 1)
-        else:
-            cells, rows = log_rising(ess / self.r, counts), log_rising(ess, totals)
-        return np.asarray(cells.sum(axis=1) - rows[:, 0])
+    return TreeTable(family, *grow(parents, counts, ess))
