@@ -19,7 +19,7 @@ import numpy as np
 from pgmlearn.errors import ImpossibleCaseError, PgmError, TooLargeError
 from pgmlearn.inference.plan import cached_plan
 from pgmlearn.inference.pools import FEW_SLICES, Entries, Indices, Pool, pooled
-from pgmlearn.inference.tree import TYPICAL_PASSES
+from pgmlearn.inference.tree import TYPICAL_CASES, TYPICAL_PASSES
 from pgmlearn.model.dag import DAG
 from pgmlearn.model.dataset import MISSING, Codes, Dataset, checked_dataset
 from pgmlearn.model.memory import chunks
@@ -130,10 +130,9 @@ def layout_for(dag: DAG, codes: Codes, for_counts: bool = False) -> Layout:
         general = _general_layout(dag)
         if general and len(codes) * general.plan.stored_entries < FEW_ENTRIES:
             return general
-    if not for_counts:
-        return cached_layout(dag, observed, observed)
     hidden = frozenset(compress(dag.variables, codes.max(axis=0, initial=MISSING) == MISSING))
-    return cached_layout(dag, observed, observed, hidden)
+    passes = TYPICAL_PASSES if len(codes) >= TYPICAL_CASES else TYPICAL_PASSES // 5
+    return cached_layout(dag, observed, observed, hidden if for_counts else None, passes)
 
 
 cached_layout = lru_cache(maxsize=64)(Layout)
