@@ -88,7 +88,7 @@ def fit_logistic(
 
 
 class Place(NamedTuple):
-    """The effects as [x, feature], the objective there, and P(x | u) as [x, u]."""
+    """The effects as [x, feature], the objective there, and P(x | u) as [x, u] from x = 1 on."""
 
     v: Table
     value: float
@@ -135,25 +135,26 @@ class LogisticSurface:
             yield Step(point.v, point.value, self.passes)
 
     def at(self, v: Table) -> Place:
-        """One pass over the rows. Only differences between the child's states matter."""
+        """One pass over the rows, with each state's score taken relative to the first's."""
         self.passes += 1
-        scores = np.zeros(self.counts.shape)
-        scores[1:] = (v[1:] - v[0]) @ self.features
-        scores -= scores.max(axis=0)
-        odds = np.exp(scores)
-        sums = odds.sum(axis=0)
-        log_likelihood = np.vdot(self.counts, scores) - self.totals @ np.log(sums)
-        return Place(v, float(log_likelihood - self.l2 * np.vdot(v @ self.p, v) / 2), odds / sums)
+        scores = (v[1:] - v[0]) @ self.features
+        # Only a step that is far too long overflows, and the line search then shortens it.
+        with np.errstate(over="ignore", invalid="ignore"):
+            odds = np.exp(scores)
+            sums = 1 + odds.sum(axis=0)
+            log_p = np.vdot(self.counts[1:], scores) - self.totals @ np.log(sums)
+            return Place(v, float(log_p - self.l2 * np.vdot(v @ self.p, v) / 2), odds / sums)
 
     def slope(self, point: Place) -> Table:
         """The counts found less those predicted, summed over the rows that have each feature."""
-        surplus = (self.counts[1:] - self.totals * point.theta[1:]) @ self.features.T
+        surplus = (self.counts[1:] - self.totals * point.theta) @ self.features.T
         return np.ravel(np.vstack([-surplus.sum(axis=0), surplus]) - self.l2 * point.v @ self.p)
 
     def direction(self, point: Place, slope: Table, history: History) -> Table:
         """L-BFGS, from the curvature at the start, or at a later place if the climb is long."""
         if self.passes >= self._next_measure:
-            variances = self.totals * point.theta * (1 - point.theta)
+            theta = np.vstack([(1 - point.theta.sum(axis=0)).clip(min=0), point.theta])
+            variances = self.totals * theta * (1 - theta)
             fits = point.v.size * len(self.a) <= MAX_CURVATURES
             self._measure_curvature(variances if fits else variances.mean(axis=0, keepdims=True))
 
