@@ -33,6 +33,8 @@ is one case.
     For the posterior of other variables together, add a factor of ones over them.
 `plan.maximise(factors)`
     (log of the largest product, {variable: its state in each case}).
+`plan.draw(factors, copies, rng)`
+    (log Z, {variable: its state in each of `copies` draws from each case's posterior}).
 `plan.largest_clique`, `plan.chunk_size`
     The entries in the largest product formed for one case, and the cases taken at a time.
 

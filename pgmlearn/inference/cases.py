@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from pgmlearn.arguments import Seed, check_count, random_generator
 from pgmlearn.inference.evidence import (
     Batch,
     Layout,
@@ -106,6 +107,23 @@ def most_probable_explanation(network: BayesianNetwork, data: Dataset) -> Datase
     return Dataset(network, filled, data.weights)
 
 
+def draw_completions(
+    network: BayesianNetwork, data: Dataset, copies: int = 1, rng: Seed = None
+) -> Dataset:
+    """Each case `copies` times, sharing its weight, with gaps drawn from P(gaps | the rest)."""
+    (layout, theta, codes), generator = _prepared(network, data), random_generator(rng)
+    filled = codes.repeat(check_count("copies", copies, least=1), axis=0)
+    (with_gaps,) = (codes == MISSING).any(axis=1).nonzero()
+    for cases in (with_gaps[some] for some in layout.chunks(len(with_gaps))):
+        factors = Batch(layout, codes[cases]).factors(theta)
+        log_z, states = layout.plan.draw(factors, copies, generator)
+        _require_possible(network, layout, theta, codes, cases, log_z)
+        rows = np.add.outer(cases * copies, np.arange(copies)).ravel()
+        for x, column in states.items():
+            filled[rows, network.index(x)] = column
+    return Dataset(network, filled, data.case_weights.repeat(copies) / copies)
+
+
 def _without_unknown_readings(
     network: BayesianNetwork, codes: Codes
 ) -> Iterator[tuple[Any, Tables]]:
@@ -144,8 +162,8 @@ def _log_likelihoods(network: BayesianNetwork, data: Dataset) -> Iterator[tuple[
 
 
 def _require_possible(
-    network: BayesianNetwork, layout: Layout, theta: Table, codes: Codes, cases: slice, log_z: Table
+    network: BayesianNetwork, layout: Layout, theta: Table, codes: Codes, cases: Any, log_z: Table
 ) -> None:
     log_p = log_z + layout.log_complete(theta, codes[cases])
     if log_p.min() == -np.inf:
-        raise impossible_case(network, codes, cases.start + int(log_p.argmin()))
+        raise impossible_case(network, codes, int(np.arange(len(codes))[cases][log_p.argmin()]))

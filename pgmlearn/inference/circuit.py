@@ -1,7 +1,7 @@
 """Running a tree of contractions on one chunk of cases: forwards, backwards, or tracing back."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -66,10 +66,14 @@ class Circuit:
             values[sibling] = None
         return [derivatives[leaf] for leaf in wanted]
 
-    def trace_back(self, values: list[Table]) -> dict[int, NDArray[np.intp]]:
-        """Each variable's state in each case, at the maximum that a max-product pass found."""
-        n = len(values[self.root])
-        states = {self.cases: np.arange(n)}
+    def trace_back(
+        self, values: list[Table], cases: NDArray[np.intp], worth: Callable[..., Table] = np.add
+    ) -> dict[int, NDArray[np.intp]]:
+        """Each variable's state in these cases: at each step, the one with the highest `worth`.
+
+        By default that leads to the maximum that a max-product pass found.
+        """
+        states = {self.cases: cases}
         for left, right, out in reversed(self.steps):
             if free := sorted(self.scopes[left] - self.scopes[out]):
                 choices = np.indices([self._sizes[v] for v in free]).reshape(len(free), -1)
@@ -78,7 +82,7 @@ class Circuit:
                 a, b = (
                     values[t][*(index[v] for v in sorted(self.scopes[t]))] for t in (left, right)
                 )
-                best = np.broadcast_to((a + b).argmax(axis=-1), n)
+                best = worth(np.broadcast_to(a, (len(cases), len(choices.T))), b).argmax(axis=-1)
                 states.update(zip(free, choices[:, best], strict=True))
         return states
 

@@ -94,10 +94,39 @@ class Plan:
             for cases in chunks(n, self._careful_chunk_size):
                 values = self._circuit.forward(log_max_product, self._logs(tables, cases))
                 log_max[cases] = values[self._circuit.root]
-                best = self._circuit.trace_back(values)
+                best = self._circuit.trace_back(values, np.arange(len(log_max[cases])))
                 for number, v in enumerate(self._order):
                     states[v][cases] = best[number]
         return log_max, states
+
+    def draw(
+        self, factors: Sequence[ArrayLike], copies: int, rng: np.random.Generator
+    ) -> tuple[Table, dict[Any, NDArray[np.intp]]]:
+        """log Z, and `copies` draws in a row for each case, in proportion to the product."""
+        tables, n = self._checked(factors)
+        log_z, circuit, size = np.empty(n), self._circuit, self._careful_chunk_size
+        states = {v: np.zeros(n * copies, np.intp) for v in self.cardinalities}
+
+        def race(a: Table, b: Table) -> Table:
+            """Among exponential clocks with the rates a b, the first to ring is a fair draw."""
+            times = rng.standard_exponential(a.shape)
+            return a * b / times if plain else a + b - np.log(times)
+
+        with np.errstate(all="ignore"):
+            for cases in chunks(n, size):
+                chunk = self._select(tables, cases)
+                values = circuit.forward(sum_product, self._leaves(chunk))
+                log_z[cases] = np.log(values[circuit.root])
+                plain = self._log_bound(chunk) - log_z[cases].min(initial=0) <= SAFE_LOG_RANGE
+                if not plain:
+                    values = circuit.forward(log_sum_product, self._logs(tables, cases))
+                    log_z[cases] = values[circuit.root]
+                draws = np.arange(cases.start * copies, min(cases.stop, n) * copies)
+                for some in (draws[part] for part in chunks(len(draws), size)):
+                    drawn = circuit.trace_back(values, some // copies - cases.start, race)
+                    for number, v in enumerate(self._order):
+                        states[v][some] = drawn[number]
+        return log_z, states
 
     @cached_property
     def work_by_variable(self) -> dict[Any, int]:

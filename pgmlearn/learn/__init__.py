@@ -1,5 +1,6 @@
 """The fast reference learners: estimators, priors, EM, gradient ascent, scores and search."""
 
+from pgmlearn.inference.cases import draw_completions
 from pgmlearn.learn import linkage
 from pgmlearn.learn.approximate.em import fit_monte_carlo_em, fit_variational_em
 from pgmlearn.learn.approximate.gibbs import gibbs_counts
@@ -54,7 +55,7 @@ from pgmlearn.learn.structure.independence import g_test
 from pgmlearn.learn.structure.pc import pc
 from pgmlearn.learn.structure.scores import Scorer, score
 from pgmlearn.learn.structure.search import greedy_steps, hill_climb
-from pgmlearn.learn.structure.structural_em import draw_completions, observed_score, structural_em
+from pgmlearn.learn.structure.structural_em import observed_score, structural_em
 from pgmlearn.learn.structure.trees import chow_liu, information_matrix, mutual_information
 from pgmlearn.learn.undirected.crf import (
     ChainCRF,

@@ -6,24 +6,27 @@ the tables by exact EM. The draws are only a guide: a new graph is kept if it sc
 data as they were observed.
 """
 
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from math import ceil, inf
 
 import numpy as np
 
 from pgmlearn.arguments import Seed, random_generator
 from pgmlearn.errors import PgmError, TooLargeError
-from pgmlearn.inference import posteriors
+from pgmlearn.inference.cases import draw_completions
 from pgmlearn.learn.driver import Fit, Progress, Step, best_fit
-from pgmlearn.learn.parameters.em import squarem_steps
+from pgmlearn.learn.parameters.em import squarem_points
 from pgmlearn.learn.parameters.estimators import fit_bayes, require_cases
 from pgmlearn.learn.parameters.likelihood import NetworkLikelihood
+from pgmlearn.learn.parameters.objective import Objective
 from pgmlearn.learn.parameters.priors import bdeu_prior
 from pgmlearn.learn.parameters.score_terms import checked_ess, log_rising
 from pgmlearn.learn.structure.constraints import Arc, Constraints
+from pgmlearn.learn.structure.equivalence import cpdag
 from pgmlearn.learn.structure.greedy import Arcs, neighbours
 from pgmlearn.learn.structure.scores import PENALISED, Scorer, penalty
 from pgmlearn.learn.structure.search import RESTARTS, search
@@ -32,17 +35,16 @@ from pgmlearn.model.dag import DAG
 from pgmlearn.model.dataset import MISSING, Dataset, checked_dataset
 from pgmlearn.model.network import BayesianNetwork
 
-# Each case is completed often enough to make at least this many in all.
-COMPLETIONS = 20_000
-CHUNK = 2**15
-RESTARTS_PER_ROUND = 40
+# Each case is completed this many times, or fewer if that is enough to make so many in all.
+COPIES, COMPLETIONS = 20, 20_000
+RESTARTS_PER_ROUND = 20
 # A fuller graph is found by counting every case this many times.
 LOOSENING = 4
 # How many near misses are tested, and how many cycles of EM a rough fit gets.
 RIVALS = 8
 GLANCE = 3
-# A smaller gain, in nats, is within what the stopping rule of EM leaves open.
-LEAST_GAIN = 0.01
+# EM stops at a cycle that gains less than this, in nats. A graph must gain ten times as much.
+SETTLED = 0.001
 
 
 def structural_em(
@@ -111,33 +113,9 @@ def observed_score(
     return float(total)
 
 
-def draw_completions(
-    network: BayesianNetwork, data: Dataset, copies: int = 1, rng: Seed = None
-) -> Dataset:
-    """Each case `copies` times, sharing its weight, with gaps drawn from P(gaps | the rest).
-
-    A case's gaps are filled one at a time, each given all that is known by then.
-    """
-    data, generator = data.aligned(network), random_generator(rng)
-    codes = data.codes.repeat(copies, axis=0)
-    # With one more case, which has every gap of the data, all the turns share one plan.
-    spare = np.where(data.codes.min(axis=0, initial=0) == MISSING, MISSING, data.codes[:1])
-    for block in np.split(codes, range(CHUNK, len(codes), CHUNK)):
-        while len(cases := np.flatnonzero((block == MISSING).any(axis=1))):
-            first_gap = (block[cases] == MISSING).argmax(axis=1)
-            names = [network.variables[j] for j in np.unique(first_gap)]
-            unfinished = Dataset(network, np.vstack([block[cases], spare]))
-            for x, posterior in posteriors(network, unfinished, names).items():
-                turn = first_gap == network.index(x)
-                bounds = posterior[:-1][turn].cumsum(axis=1)
-                uniform = generator.random((len(bounds), 1))
-                block[cases[turn], network.index(x)] = (uniform >= bounds / bounds[:, -1:]).sum(1)
-    return Dataset(network, codes, data.case_weights.repeat(copies) / copies)
-
-
 @dataclass
 class _Rounds:
-    """The best graph so far, its fitted network, and three ever more laborious ways to beat it."""
+    """The best graph so far, its fitted network, and three ways to beat it."""
 
     data: Dataset
     score: str
@@ -150,40 +128,42 @@ class _Rounds:
     passes: int = 0
 
     def steps(self, guide: DAG) -> Iterator[Step[BayesianNetwork]]:
-        """Yield each better network, until none of the three ways finds one."""
+        """Yield each better network. A way is used until it fails; all three failing is the end."""
         self.network = self._fit(guide, self.data[:0])
+        ways = deque([self._search, self._search_after_loosening, self._try_near_misses])
         while True:
-            completed = self._complete(self.network)
-            ways = self._search, self._search_after_loosening, self._try_near_misses
-            if not any(way(completed) for way in ways):
+            scorer = self._scorer(self.network)
+            if (winner := next((way for way in ways if way(scorer)), None)) is None:
                 return
+            ways.rotate(-ways.index(winner))
             yield Step(self.network, self.best, self.passes)
 
-    def _search(self, completed: Dataset) -> bool:
-        found = search(self._scorer(completed), self.rules, self.arcs, self.restarts, self.rng)
+    def _search(self, scorer: Scorer) -> bool:
+        found = search(scorer, self.rules, self.arcs, self.restarts, self.rng)
         is_new = self.best == -inf or not np.array_equal(found, self.arcs)
-        return is_new and self._accept(found, completed)
+        return is_new and self._accept(found, scorer.data)
 
-    def _search_after_loosening(self, completed: Dataset) -> bool:
+    def _search_after_loosening(self, scorer: Scorer) -> bool:
         """Filled gaps hide the arcs that the network lacks, so fill them under a fuller graph."""
-        heavy = Dataset(completed, completed.codes, LOOSENING * np.asarray(completed.weights))
-        loose = search(self._scorer(heavy), self.rules, self.arcs, 0, self.rng)
+        completed = scorer.data
+        heavy = Dataset(completed, completed.codes, LOOSENING * completed.case_weights)
+        loose = search(Scorer(heavy, self.score, ess=self.ess), self.rules, self.arcs, 0, self.rng)
         try:
             guide = self._fit(self.rules.graph(loose), completed, GLANCE)
         except TooLargeError:
             return False
-        return self._search(self._complete(guide))
+        return self._search(self._scorer(guide))
 
-    def _try_near_misses(self, completed: Dataset) -> bool:
+    def _try_near_misses(self, scorer: Scorer) -> bool:
         """Filled gaps favour the graph that filled them, so give its closest rivals a fair test."""
-        scorer = self._scorer(completed)
-        # An equivalent graph has the same score, and other neighbours.
-        centres = {arcs.tobytes(): arcs for arcs in (self.arcs, self._equivalent())}.values()
-        rivals = (islice(neighbours(scorer, self.rules, arcs), RIVALS) for arcs in centres)
-        for rival in chain.from_iterable(rivals):
+        # An equivalent graph has the same score, and other neighbours. Each class is tried once.
+        centres = self.arcs, self._equivalent()
+        nearest = (islice(neighbours(scorer, self.rules, arcs), RIVALS) for arcs in centres)
+        rivals = {cpdag(self.rules.graph(arcs)): arcs for arcs in chain(*nearest)}
+        for rival in rivals.values():
             with suppress(TooLargeError):
-                rough = self._fit(self.rules.graph(rival), completed, GLANCE)
-                if self._value(rough) > self.best and self._accept(rival, completed):
+                rough = self._fit(self.rules.graph(rival), scorer.data, GLANCE)
+                if self._value(rough) > self.best and self._accept(rival, scorer.data):
                     return True
         return False
 
@@ -197,29 +177,30 @@ class _Rounds:
 
     def _accept(self, arcs: Arcs, completed: Dataset) -> bool:
         network = self._fit(self.rules.graph(arcs), completed)
-        if (value := self._value(network)) < self.best + LEAST_GAIN:
+        if (value := self._value(network)) < self.best + 10 * SETTLED:
             return False
         self.arcs, self.network, self.best = arcs, network, value
         return True
 
-    def _fit(self, dag: DAG, completed: Dataset, max_iter: int = 200) -> BayesianNetwork:
+    def _fit(self, dag: DAG, completed: Dataset, cycles: int = 200) -> BayesianNetwork:
         """EM on the real data, from the tables that the completed data suggest."""
-        steps: list[int] = []
-        guess = fit_bayes(dag, completed, self.ess or 1)
         try:
-            run = squarem_steps(guess, self.data, bdeu_prior(dag, self.ess))
-            fit = best_fit([run], max_iter, 1e-8, progress=lambda step: steps.append(step.passes))
+            objective = Objective(dag, self.data, bdeu_prior(dag, self.ess))
         except TooLargeError as error:
             raise TooLargeError(
                 f"The graph found is too dense to fill gaps with; set a parent limit. {error}"
             ) from None
-        self.passes += steps[-1]
-        return fit.model
+        run = objective.steps(squarem_points, fit_bayes(dag, completed, self.ess or 1).cpds)
+        for before, step in islice(pairwise(run), cycles):
+            if step.objective - before.objective < SETTLED:
+                break
+        self.passes += step.passes
+        return objective.network(step.model)
 
-    def _complete(self, network: BayesianNetwork) -> Dataset:
-        return draw_completions(network, self.data, ceil(COMPLETIONS / len(self.data)), self.rng)
-
-    def _scorer(self, completed: Dataset) -> Scorer:
+    def _scorer(self, network: BayesianNetwork) -> Scorer:
+        """The score on completions drawn from this network."""
+        copies = min(COPIES, ceil(COMPLETIONS / len(self.data)))
+        completed = draw_completions(network, self.data, copies, self.rng)
         return Scorer(completed, self.score, ess=self.ess)
 
     def _value(self, network: BayesianNetwork) -> float:

@@ -2,7 +2,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from graph_space import all_dags, random_network
+from graph_space import all_dags, domain, random_network
 
 import pgmlearn as pgm
 from pgmlearn import learn
@@ -21,6 +21,32 @@ def test_completions_follow_the_joint_posterior():
     assert (completed.column("V2") == 1).all()
     exact = pgm.query(network, ["V0", "V1", "V3"], {"V2": "s1"})
     assert learn.family_counts(completed, ["V0", "V1", "V3"]) / 2 == pytest.approx(exact, abs=0.01)
+
+
+def test_each_case_is_completed_from_its_own_posterior():
+    network = random_network((3, 1, 2), seed=1, density=1)
+    codes = np.tile([[-1, -1, 0], [2, 0, 1], [-1, 0, 1]], (1500, 1))
+    completed = learn.draw_completions(network, pgm.Dataset(network, codes), copies=4, rng=0)
+    drawn = completed.codes.reshape(1500, 3, 4, 3)
+    assert (drawn[:, 1] == codes[1]).all() and completed.n_missing == 0
+    for case, seen in (0, "s0"), (2, "s1"):
+        shares = np.bincount(drawn[:, case, :, 0].ravel(), minlength=3) / 6000
+        assert shares == pytest.approx(pgm.query(network, "V0", {"V2": seen}), abs=0.02)
+
+
+def test_a_case_too_unlikely_for_plain_arithmetic_is_completed():
+    dag = pgm.DAG(domain([2] * 4), {x: ["V0"] for x in ("V1", "V2", "V3")})
+    cpds = dict.fromkeys(dag.variables, ((1, 1e-150), (1, 2e-150))) | {"V0": [0.5, 0.5]}
+    network, case = pgm.BayesianNetwork(dag, cpds), pgm.Dataset(dag, [[-1, 1, 1, 1]])
+    completed = learn.draw_completions(network, case, copies=10_000, rng=0)
+    assert completed.column("V0").mean() == pytest.approx(8 / 9, abs=0.01)
+
+
+def test_an_impossible_case_is_refused_by_its_number():
+    dag = pgm.DAG(domain([2, 2]), {"V1": ["V0"]})
+    network = pgm.BayesianNetwork(dag, {"V0": [0.5, 0.5], "V1": [[1, 0], [1, 0]]})
+    with pytest.raises(pgm.PgmError, match="Case 2 "):
+        learn.draw_completions(network, pgm.Dataset(dag, [[0, 0], [0, -1], [-1, 1]]), copies=3)
 
 
 @pytest.mark.parametrize("name", ["bic", "bdeu", "sparse"])
