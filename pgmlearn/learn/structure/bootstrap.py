@@ -111,7 +111,6 @@ def arc_confidence(
     generator, names = random_generator(rng), data.variables
     rules = Constraints(data, max_parents, required, forbidden)
     restarts = RESTARTS if restarts is None else restarts
-    known = [(names[u], names[x]) for u, x in np.argwhere(rules.required | ~rules.allowed.T)]
     forced = intervention_mask(data, interventions)
     targets = [list(compress(names, row)) for row in np.unique(forced[forced.any(axis=1)], axis=0)]
     graphs, votes = [], np.zeros((len(names), len(names)))
@@ -121,11 +120,9 @@ def arc_confidence(
             drawn, score, ess=ess, prior_network=prior_network, interventions=forced[cases]
         )
         graphs.append(rules.graph(search(scorer, rules, rules.required, restarts, generator)))
-        pattern = cpdag(graphs[-1], targets, known)
-        for u, x in pattern.directed:
-            votes[data.index(u), data.index(x)] += 1
-        for a, b in pattern.undirected:
-            votes[[data.index(a), data.index(b)], [data.index(b), data.index(a)]] += 0.5
+        pattern = cpdag(graphs[-1], targets, rules.named(rules.known))
+        either = rules.matrix(pattern.undirected, "undirected")
+        votes += rules.matrix(pattern.directed, "directed") + (either | either.T) / 2
     share = votes / resamples
     share.setflags(write=False)
     return ArcConfidence(tuple(graphs), share)

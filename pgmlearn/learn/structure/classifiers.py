@@ -41,10 +41,11 @@ def class_probabilities(network: BayesianNetwork, data: Dataset, target: str) ->
 
     The data need no column for the target; if they have one, it is not looked at.
     """
-    others = checked_dataset(data).select([x for x in data.variables if x != target])
-    codes = np.column_stack([others.codes, np.full(len(data), MISSING, others.codes.dtype)])
-    blind = Dataset({**others.domain, target: network.states(target)}, codes)
-    return posteriors(network, blind, [target])[target]
+    states = checked_dataset(data).domain | {target: network.states(target)}
+    codes = np.full((len(data), len(states)), MISSING, data.codes.dtype, order="F")
+    codes[:, : len(data.variables)] = data.codes
+    codes[:, list(states).index(target)] = MISSING
+    return posteriors(network, Dataset(states, codes), [target])[target]
 
 
 def predict(network: BayesianNetwork, data: Dataset, target: str) -> NDArray[np.intp]:

@@ -7,17 +7,19 @@ and what is left is the same problem with one variable fewer (Silander and Mylly
 """
 
 from collections.abc import Iterable
+from functools import reduce
 from math import inf
 
 import numpy as np
 
 from pgmlearn.errors import PgmError, TooLargeError
-from pgmlearn.learn.structure.constraints import Arc, Constraints
-from pgmlearn.learn.structure.greedy import Arcs
-from pgmlearn.learn.structure.orders import members
-from pgmlearn.learn.structure.scores import Scorer, scorer_for
+from pgmlearn.learn.parameters.counting import Indices
+from pgmlearn.learn.structure.constraints import MAX_TABLE, Arc, Constraints
+from pgmlearn.learn.structure.family_scores import FamilyScores
+from pgmlearn.learn.structure.greedy import Arcs, parents_in
+from pgmlearn.learn.structure.orders import as_set, members
+from pgmlearn.learn.structure.scores import scorer_for
 from pgmlearn.learn.structure.sparse_counts import Interventions
-from pgmlearn.learn.structure.subsets import family_terms
 from pgmlearn.model.dag import DAG
 from pgmlearn.model.dataset import Dataset
 from pgmlearn.model.measurements import Measurements
@@ -55,8 +57,45 @@ def exact_search(
             f"the work, and there are {len(data.variables)}. Leave some out, or use hill climbing."
         )
     rules = Constraints(data, max_parents, required, forbidden)
-    terms = family_terms(scorer, rules) if isinstance(scorer, Scorer) else scorer.all_terms(rules)
-    return rules.graph(best_arcs(terms, scorer.tolerance))
+    return rules.graph(best_arcs(family_terms(scorer, rules), scorer.tolerance))
+
+
+def family_terms(scorer: FamilyScores, rules: Constraints) -> Table:
+    """terms[x, U]: the term of x with the parents U, or -inf if they are barred or cannot win.
+
+    The 2^n values of the score's F give the terms of all n 2^(n-1) families.
+    """
+    n = len(scorer.sizes)
+    sets, terms = np.arange(2**n), np.full((n, 2**n), -inf)
+    # The number of configurations of each set.
+    rows = reduce(lambda known, r: np.append(known, r * known), scorer.sizes, np.ones(1))
+    for group in dict.fromkeys(scorer.groups):
+        children, needed = [x for x in range(n) if scorer.groups[x] == group], np.zeros(2**n, bool)
+        for x in children:
+            parents, penalties = _candidates(scorer, rules, x, sets, rows)
+            terms[x, parents], needed[parents], needed[parents | 1 << x] = -penalties, True, True
+        fits = scorer.all_fits(children[0], needed)
+        for x in children:
+            parents = sets[terms[x] > -inf]
+            terms[x, parents] += fits[parents | 1 << x] - fits[parents]
+            for doubtful in sets[np.isnan(terms[x])].tolist():
+                terms[x, doubtful] = scorer.term(x, members(doubtful))
+    return terms
+
+
+def _candidates(
+    scorer: FamilyScores, rules: Constraints, x: int, sets: Indices, rows: Table
+) -> tuple[Indices, Table]:
+    """The legal parent sets of x, and their penalties.
+
+    Those are left out that would lose to the smallest set even if they predicted x perfectly.
+    """
+    required = parents_in(rules.required, x)
+    smallest, fits = sets == as_set(required), rows * scorer.sizes[x] <= MAX_TABLE
+    legal = sets[rules.permits(x, sets) & (smallest | fits)]
+    penalties = scorer.penalty(x, rows[legal], np.bitwise_count(legal).astype(np.intp))
+    hopeful = smallest[legal] | (scorer.ceiling - penalties > scorer.term(x, required))
+    return legal[hopeful], penalties[hopeful]
 
 
 def best_arcs(terms: Table, tolerance: float) -> Arcs:

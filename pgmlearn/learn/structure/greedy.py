@@ -1,7 +1,6 @@
 """Greedy search over graphs: add, delete or reverse whichever arc raises the score most."""
 
 from collections.abc import Iterator
-from graphlib import TopologicalSorter
 from math import inf
 from typing import NamedTuple
 
@@ -96,9 +95,8 @@ def toggle_gains(scorer: FamilyScores, rules: Constraints, child: int, parents: 
             f"The prior network gives probability zero to a case's family of "
             f"{scorer.data.variables[child]}, so the search has no finite score to start from."
         )
-    terms, may_join = np.full(len(rules.allowed), -inf), rules.additions(child, parents)
-    if may_join.any():
-        terms[may_join] = scorer.extensions(child, parents)[may_join]
+    may_join = rules.additions(child, parents)
+    terms = np.where(may_join, scorer.extensions(child, parents) if may_join.any() else 0, -inf)
     for u in parents:
         if not rules.required[u, child]:
             terms[u] = scorer.term(child, tuple(j for j in parents if j != u))
@@ -110,15 +108,10 @@ def parents_in(arcs: Arcs, child: int) -> Parents:
     return tuple(arcs[:, child].nonzero()[0].tolist())
 
 
-def topological_order(arcs: Arcs) -> list[int]:
-    """The variables, every parent before its children."""
-    parents = {x: parents_in(arcs, x) for x in range(len(arcs))}
-    return list(TopologicalSorter(parents).static_order())
-
-
 def paths(arcs: Arcs) -> Arcs:
     """path[u, x] is true if a directed path of one or more arcs leads from u to x."""
     path = arcs.copy()
-    for x in reversed(topological_order(arcs)):
-        path[arcs[:, x]] |= path[x]
+    # Warshall's algorithm: let the paths pass through one more variable at a time.
+    for x in np.flatnonzero(arcs.any(axis=0) & arcs.any(axis=1)):
+        path[path[:, x]] |= path[x]
     return path

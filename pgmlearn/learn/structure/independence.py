@@ -52,8 +52,8 @@ def g_test(data: Dataset, x: str, y: str, given: str | Sequence[str] = ()) -> Ve
     if len(set(names)) < len(names):
         raise PgmError(f"The test names {repeated(names)} twice.")
     tests = GTests(checked_dataset(data).select(names))
-    (g,), (dof,) = tests.statistics(0, [1], tuple(range(2, len(names))))
-    return Verdict(float(g), int(dof), float(_tail(g, dof)))
+    (g,), (dof,), (p_value,) = tests(0, [1], tuple(range(2, len(names))))
+    return Verdict(float(g), int(dof), float(p_value))
 
 
 def independence_test(data: Dataset | Measurements) -> Test:
@@ -62,7 +62,8 @@ def independence_test(data: Dataset | Measurements) -> Test:
         p_value = Scatter(data).p_value
         return lambda x, others, given: np.array([p_value(x, y, given) for y in others])
     require_cases(data)
-    return GTests(data).p_values
+    tests = GTests(data)
+    return lambda x, others, given: tests(x, others, given)[-1]
 
 
 class GTests:
@@ -72,34 +73,26 @@ class GTests:
         require_complete(data, "A test of independence")
         self.data, self.counter = data, SparseCounts(data, intervention_mask(data, None))
 
-    def p_values(self, x: int, others: Sequence[int], given: Parents) -> Table:
-        """For each y among the others, the p-value of "x is independent of y, given these"."""
-        return _tail(*self.statistics(x, others, given))
+    def __call__(self, x: int, others: Sequence[int], given: Parents) -> tuple[Table, Table, Table]:
+        """G, its degrees of freedom and the p-value, for each of the others."""
+        from scipy.special import chdtrc
 
-    def statistics(self, x: int, others: Sequence[int], given: Parents) -> tuple[Table, Table]:
-        """G and its degrees of freedom, for each of the others."""
-        sizes = [self.counter.sizes[y] for y in others]
-        self._check_size(x, given, sum(sizes))
-        starts, zxy = [0, *accumulate(sizes[:-1])], self.counter.crossed(x, given, others)
-        zy, zx = zxy.sum(axis=1), zxy[:, :, : sizes[0]].sum(axis=2)
-        seen, if_independent = zxy * zx.sum(axis=1)[:, None, None], zx[:, :, None] * zy[:, None]
-        ratio = np.divide(seen, if_independent, out=np.ones(zxy.shape), where=zxy > 0)
-        half = np.add.reduceat(np.einsum("zxy,zxy->y", zxy, np.log(ratio)), starts)
-        seen_x, seen_y = (zx > 0).sum(axis=1), np.add.reduceat(zy > 0, starts, axis=1, dtype=float)
-        return 2 * np.maximum(half, 0), np.maximum(seen_x - 1, 0) @ (seen_y - 1)
-
-    def _check_size(self, x: int, given: Parents, other_states: int) -> None:
         sizes, names = self.counter.sizes, self.data.variables
+        *starts, states = accumulate((sizes[y] for y in others), initial=0)
         rows = min(prod(sizes[j] for j in given), len(self.data))
-        if (counts := rows * sizes[x] * other_states) > MAX_COUNTS:
+        if (counts := rows * sizes[x] * states) > MAX_COUNTS:
             raise TooLargeError(
                 f"Testing {names[x]} given {len(given)} other variables needs {counts:,} counts, "
                 f"and the limit is {MAX_COUNTS:,}. Allow fewer to be given, or leave out "
                 f"{names[int(np.argmax(sizes))]}, which has the most states: {max(sizes):,}."
             )
-
-
-def _tail(g: Table, dof: Table) -> Table:
-    from scipy.special import chdtrc
-
-    return np.where(dof > 0, chdtrc(np.maximum(dof, 1), g), 1.0)
+        # The configurations z go last, since they are many and NumPy is slow along a short axis.
+        zxy = self.counter.crossed(x, given, others)
+        xyz = np.multiply(self.counter.unit, zxy.transpose(1, 2, 0), order="C")
+        yz, xz = xyz.sum(axis=0), xyz[:, : sizes[others[0]]].sum(axis=1)
+        with np.errstate(invalid="ignore"):
+            ratio = np.where(xyz > 0, xyz * xz.sum(axis=0) / (xz[:, None] * yz), 1)
+        half = np.add.reduceat(np.einsum("xyz,xyz->y", xyz, np.log(ratio)), starts)
+        seen_x, seen_y = (xz > 0).sum(axis=0), np.add.reduceat(yz > 0, starts, dtype=float)
+        g, dof = 2 * np.maximum(half, 0), (seen_y - 1) @ np.maximum(seen_x - 1, 0)
+        return g, dof, np.where(dof > 0, chdtrc(np.maximum(dof, 1), g), 1.0)

@@ -7,17 +7,17 @@ parents for all concerned: a step that single-arc moves could take only by going
 A set of variables is an integer here, with bit j set if it holds variable j.
 """
 
-from bisect import bisect_left, insort
+from bisect import bisect_left
 from collections import deque
-from collections.abc import Iterable, Iterator
-from itertools import combinations, islice
+from collections.abc import Iterable
+from itertools import combinations
 from math import comb, inf
 
 import numpy as np
 
 from pgmlearn.learn.structure.constraints import Constraints
 from pgmlearn.learn.structure.family_scores import FamilyScores, Parents
-from pgmlearn.learn.structure.greedy import Arcs, parents_in, toggle_gains, topological_order
+from pgmlearn.learn.structure.greedy import Arcs, parents_in, toggle_gains
 
 # (-score, parents), so that ascending order puts the best first.
 Choice = tuple[float, int]
@@ -47,43 +47,36 @@ def as_set(variables: Iterable[int]) -> int:
     return sum(1 << j for j in variables)
 
 
-def subsets(variables: int) -> Iterator[int]:
-    """Every subset of a set.
-
-    >>> list(subsets(0b101))
-    [5, 4, 1, 0]
-    """
-    subset = variables
-    while subset:
-        yield subset
-        subset = subset - 1 & variables
-    yield 0
-
-
 class ParentSets:
-    """The parent sets of one variable that are worth remembering, best first."""
+    """The parent sets of one variable that are worth remembering, best first.
+
+    `holding[j]` has a bit for each ranked set that holds j, the best set's bit being the highest.
+    So once j is found to be barred, all the sets that hold it are passed over in one step.
+    """
 
     def __init__(self, scorer: FamilyScores, rules: Constraints, child: int) -> None:
         self.scorer, self.rules, self.child = scorer, rules, child
         self.required = as_set(parents_in(rules.required, child))
-        self.ranked: list[Choice] = [(-scorer.term(child, members(self.required)), self.required)]
-        self.containing: dict[int, list[Choice]] = {}
-        self._costs = {self.required: self.ranked[0][0]}
+        self.ranked: list[Choice] = []
+        self.holding: dict[int, int] = {}
         self._offered, self._explored = {self.required}, set[int]()
+        self._rank(-scorer.term(child, members(self.required)), self.required)
 
-    def best(self, allowed: int, ceiling: Choice = (-inf, 0)) -> Choice:
-        """The best known set within `allowed`, improved until no single change helps.
+    def best(self, allowed: int) -> Choice:
+        """The best known set within `allowed`, improved until no single change helps."""
+        while (choice := self.known(allowed) or self.ranked[-1])[1] not in self._explored:
+            self.explore(choice[1])
+        return choice
 
-        Sets ranked above `ceiling` need not be looked at.
-        """
-        barred = ~allowed
-        for choice in islice(self.ranked, bisect_left(self.ranked, ceiling), None):
-            if not choice[1] & barred:
-                break
-        if choice[1] in self._explored:
-            return choice
-        self.explore(choice[1])
-        return self.best(allowed)
+    def known(self, allowed: int, member: int | None = None, below: float = inf) -> Choice | None:
+        """The best ranked set within `allowed` that holds this member and costs less than that."""
+        ranked, holding, barred = self.ranked, self.holding, ~allowed
+        left = (1 << len(ranked)) - 1 if member is None else holding.get(member, 0)
+        while left and (choice := ranked[-left.bit_length()])[0] < below:
+            if not (culprits := choice[1] & barred):
+                return choice
+            left ^= left & holding[culprits.bit_length() - 1]
+        return None
 
     def explore(self, parents: int) -> None:
         """Score every set that differs from this one by one variable, and keep the better ones."""
@@ -97,29 +90,25 @@ class ParentSets:
         gains = toggle_gains(self.scorer, self.rules, self.child, listed)
         for j in listed:
             self._offer(now + float(gains[j]), parents ^ 1 << j)
-        for j in np.flatnonzero(gains > self.scorer.tolerance).tolist():
+        for j in (gains > self.scorer.tolerance).nonzero()[0].tolist():
             self._offer(now + float(gains[j]), parents ^ 1 << j, newest=j)
 
     def _offer(self, score: float, parents: int, newest: int | None = None) -> None:
         """Rank a set, unless a ranked subset, with its `newest` member if given, is as good."""
-        if score == -inf or parents in self._offered:
-            return
-        self._offered.add(parents)
-        if self._has_subset(parents, newest, below=self.scorer.tolerance - score):
-            return
-        self._costs[parents] = -score
-        insort(self.ranked, choice := (-score, parents))
-        for j in members(parents):
-            insort(self.containing.setdefault(j, []), choice)
+        if score > -inf and parents not in self._offered:
+            self._offered.add(parents)
+            if not self.known(parents, newest, below=self.scorer.tolerance - score):
+                self._rank(-score, parents)
 
-    def _has_subset(self, parents: int, newest: int | None, below: float) -> bool:
-        """Look through the sets that cost less than `below`, or through the subsets if fewer."""
-        rivals = self.ranked if newest is None else self.containing.get(newest, [])
-        better, barred = bisect_left(rivals, (below, 0)), ~parents
-        if better <= 2 ** parents.bit_count():
-            return any(not rival & barred for _, rival in islice(rivals, better))
-        kept = 0 if newest is None else 1 << newest
-        return any(self._costs.get(some | kept, inf) < below for some in subsets(parents ^ kept))
+    def _rank(self, cost: float, parents: int) -> None:
+        place = bisect_left(self.ranked, (cost, parents))
+        bit = 1 << len(self.ranked) - place
+        better = (1 << len(self.ranked)) - bit
+        self.ranked.insert(place, (cost, parents))
+        # Doubling the bits of the better sets moves them up, to make room.
+        self.holding = {j: sets + (sets & better) for j, sets in self.holding.items()}
+        for j in members(parents):
+            self.holding[j] = self.holding.get(j, 0) | bit
 
 
 class OrderSearch:
@@ -132,7 +121,7 @@ class OrderSearch:
         self.options = [ParentSets(scorer, rules, x) for x in range(self.n)]
         for x, options in enumerate(self.options):
             options.explore(as_set(parents_in(arcs, x)))
-        self.order = topological_order(arcs)
+        self.order = [rules.domain.index(x) for x in rules.graph(arcs).order]
         self.chosen: list[Choice] = [(inf, 0)] * self.n
         self._choose_parents()
 
@@ -216,20 +205,14 @@ class OrderSearch:
             if self.options[v].required >> x & 1:
                 break
             if own[1] >> x & 1:
-                own = self.options[v].best(before[i], own)
+                own = self.options[v].best(before[i])
             if chosen[x][1] & bit:
-                without = self.options[x].best(before[i], chosen[x])
+                without = self.options[x].best(before[i])
                 others += min(chosen[x][0] - without[0], 0)
                 changes.append((i, without))
-            elif i < here:
-                barred = ~(before[i] | bit)
-                for choice in self.options[x].containing.get(v, ()):
-                    if choice[0] >= chosen[x][0]:
-                        break
-                    if not choice[1] & barred:
-                        others += choice[0] - chosen[x][0]
-                        changes.append((i, choice))
-                        break
+            elif i < here and (wish := self.options[x].known(before[i] | bit, v, chosen[x][0])):
+                others += wish[0] - chosen[x][0]
+                changes.append((i, wish))
             costs[i] = own[0] + others
 
         lowest = min(costs.values())

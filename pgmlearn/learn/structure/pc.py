@@ -5,7 +5,7 @@ Every stage decides all its edges from what was known when it began (after Colom
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import combinations, count
 from math import comb, inf
 from numbers import Real
@@ -59,13 +59,12 @@ def pc(
 
 def pc_from_tests(test: Test, rules: Constraints, significance: float, most: float = inf) -> CPDAG:
     """`pc` with any test of independence."""
-    names = rules.domain.variables
     joined, largest = _skeleton(test, rules, significance, most)
-    pattern = Pattern(names, [(names[u], names[x]) for u, x in np.argwhere(joined)])
-    known = joined & (rules.required | ~rules.allowed.T)
+    known = joined & rules.known
     rules.check(known, "The tests keep edges that the required and forbidden arcs all direct.")
-    pattern.direct((names[u], names[x]) for u, x in np.argwhere(known))
-    pattern.direct((names[u], names[x]) for u, x in _colliders(test, joined, significance, largest))
+    pattern = Pattern(rules.domain.variables, rules.named(joined))
+    pattern.direct(rules.named(known))
+    pattern.direct(rules.named(_colliders(test, joined, significance, largest)))
     return pattern.completed()
 
 
@@ -96,9 +95,7 @@ def _skeleton(test: Test, rules: Constraints, significance: float, most: float) 
     return joined, size - 1
 
 
-def _colliders(
-    test: Test, joined: Arcs, significance: float, largest: int
-) -> Iterator[tuple[int, int]]:
+def _colliders(test: Test, joined: Arcs, significance: float, largest: int) -> Arcs:
     """The arcs of each x -> z <- y in which z is not in the best set that separates x and y.
 
     The first set that separates a pair is often a fluke. So the sets of neighbours are all tried,
@@ -113,8 +110,10 @@ def _colliders(
                 for y, p in zip(across, test(x, across, given), strict=True):
                     if p > significance:
                         separators[frozenset((x, y))][given] = p
+    arcs = np.zeros_like(joined)
     for (x, y), found in separators.items():
         top = max(found.values()) - ROUNDING
         blocking = {z for given, p in found.items() if p >= top for z in given}
         for z in {*near[x]} & {*near[y]} - blocking:
-            yield from ((x, z), (y, z))
+            arcs[[x, y], z] = True
+    return arcs

@@ -9,22 +9,24 @@
     bdeu     bde with alpha[u, x] = ess / (q r)
 
 The child has r states and its parents q configurations, seen or not. A configuration with no cases
-adds nothing to any of the sums, so no table of q r entries is ever needed.
+adds nothing to any of the sums, so no table of q r entries is ever needed. F(S) adds up one summand
+for each cell of the table of S.
 """
 
-from collections.abc import Sequence
-from math import inf, log, prod
+from math import log
 
 import numpy as np
 
-from pgmlearn.errors import PgmError, TooLargeError
+from pgmlearn.errors import PgmError
 from pgmlearn.inference.evidence import checked_cases
-from pgmlearn.learn.parameters.counting import Indices, refined
+from pgmlearn.learn.parameters.counting import Indices
 from pgmlearn.learn.parameters.score_terms import checked_ess, log_rising, m_log_m, regret
-from pgmlearn.learn.structure.family_scores import FamilyScores, Parents
+from pgmlearn.learn.structure.case_sets import Counts
+from pgmlearn.learn.structure.family_scores import FamilyScores, Flags, Parents
 from pgmlearn.learn.structure.gaussian_scores import GaussianScorer
 from pgmlearn.learn.structure.prior_mass import PriorMass
 from pgmlearn.learn.structure.sparse_counts import Interventions, SparseCounts, intervention_mask
+from pgmlearn.learn.structure.subsets import SubsetSums
 from pgmlearn.model.dag import DAG
 from pgmlearn.model.dataset import MISSING, Dataset, checked_dataset
 from pgmlearn.model.gaussian import GaussianNetwork
@@ -33,6 +35,7 @@ from pgmlearn.model.network import BayesianNetwork, Table, checked_graph
 
 # The most counts that one batch of families may hold.
 MAX_BATCH = 2**22
+MAX_LISTED = 2**15
 # The scores that are the log-likelihood less a penalty.
 PENALISED = ("bic", "qnml", "sparse")
 
@@ -107,6 +110,7 @@ class Scorer(FamilyScores):
     """
 
     data: Dataset
+    ceiling = 0.0  # no probability is above 1
 
     def __init__(
         self,
@@ -127,62 +131,63 @@ class Scorer(FamilyScores):
         if score in PENALISED and round(self._cases, 9) < 1:
             name = "BIC" if score == "bic" else f"The {score} score"
             raise PgmError(f"{name} needs at least one case, and there are {self._cases:g}.")
-        super().__init__(data, tolerance=1e-9 + 1e-11 * (data.total_weight + self.ess))
-        self.name = score
-        self.counter = SparseCounts(data, intervention_mask(data, interventions))
-        self.sizes = self.counter.sizes
-        self._penalties: dict[tuple[int, float, int], Table] = {}
+        forced = intervention_mask(data, interventions)
+        super().__init__(data, forced, tolerance=1e-9 + 1e-11 * (self._cases + self.ess))
+        self.name, self.counter = score, SparseCounts(data, forced)
         self._prior = None if prior_network is None else PriorMass(prior_network, data)
-
-    def _term(self, child: int, parents: Parents) -> float:
-        q, r = self._rows(parents), self.sizes[child]
-        by_row = self.counter.configurations(parents)
-        by_cell = refined(*by_row, self.counter.codes[:, child], r)
-        sums = []
-        for variables, size, (labels, bound) in (
-            ((*parents, child), q * r, by_cell),
-            (parents, q, by_row),
-        ):
-            counts = self.counter.counts(child, labels, bound)
-            mass = 1 / size if self._prior is None else self._prior.joint(variables, labels, bound)
-            sums.append(float(self.summands(counts, mass).sum()))
-        cells, rows = sums
-        return -inf if cells == -inf else cells - rows - float(self.penalty(child, q, len(parents)))
-
-    def _extended(self, child: int, parents: Parents) -> Table:
-        counter, q, r = self.counter, self._rows(parents), self.sizes[child]
-        if min(q, len(self.data)) * r * counter.n_states > MAX_BATCH:
-            larger = (tuple(sorted({*parents, y} - {child})) for y in range(len(self.sizes)))
-            return np.array([self.term(child, each) for each in larger])
-        sizes = np.array(self.sizes)
-        if self._prior is None:
-            counts = counter.crossed(child, parents)
-            mass = 1 / (q * r * sizes.repeat(sizes))
-            row_mass = r * mass
-        else:
-            labels, bound = counter.configurations(parents)
-            counts = counter.crossed_by_labels(child, labels, bound)
-            mass = self._prior.crossed(child, parents, labels, bound)
-            row_mass = mass.sum(axis=1)
-        cells = self.summands(counts, mass).sum(axis=(0, 1))
-        rows = self.summands(counts.sum(axis=1), row_mass).sum(axis=0)
-        by_state = cells - np.where(cells == -inf, 0, rows)
-        if (shape := (r, q, len(parents))) not in self._penalties:
-            self._penalties[shape] = self.penalty(child, q * sizes, len(parents) + 1)
-        return np.add.reduceat(by_state, counter.starts) - self._penalties[shape]
+        self._uniform = 1 / np.repeat(self.sizes, self.sizes)
+        self._listed: dict[float, Table] = {}
 
     def penalty(self, child: int, q: Table | float, k: Indices | int) -> Table:
         """What the score takes off if this child's k parents have q configurations."""
         return penalty(self.name, q, self.sizes[child], k, self._cases, len(self.sizes))
 
-    def summands(self, counts: Table, mass: Table | float) -> Table:
-        """What each count adds to a sum in the score, if the prior gives its cell this mass."""
-        if self.name in ("bdeu", "bde"):
-            return log_rising(self.ess * mass, counts)
-        return m_log_m(counts)
+    def all_fits(self, child: int, needed: Flags) -> Table:
+        """F of each set that is needed. The other entries mean nothing."""
+        return SubsetSums(self.counter, child, self._summands).of(needed)
 
-    def _rows(self, parents: Sequence[int]) -> float:
-        q = prod(float(self.sizes[j]) for j in parents)
-        if q > 1e250:
-            raise TooLargeError(f"{len(parents)} parents have more than 1e250 configurations.")
-        return q
+    def _fit(self, child: int, variables: Parents) -> float:
+        labels, bound = self.counter.configurations(variables)
+        uniform = 1 / self._configurations(variables)
+        mass = uniform if self._prior is None else self._prior.joint(variables, labels, bound)
+        return float(self._summands(self.counter.counts(child, labels, bound), mass).sum())
+
+    def _larger(self, child: int, parents: Parents) -> tuple[Table, Table]:
+        counter, q, r = self.counter, self._configurations(parents), self.sizes[child]
+        if min(q, len(self.data)) * r * counter.n_states > MAX_BATCH:
+            return np.full(len(self.sizes), np.nan), np.full(len(self.sizes), np.nan)
+        if self._prior is None:
+            counts = counter.crossed(child, parents)
+            mass, row_mass = self._uniform / (q * r), self._uniform / q
+        else:
+            labels, bound = counter.configurations(parents)
+            counts = counter.crossed_by_labels(child, labels, bound)
+            mass = self._prior.crossed(child, parents, labels, bound)
+            row_mass = mass.sum(axis=1)
+        cells = self._summands(counts, mass).sum(axis=(0, 1))
+        rows = self._summands(counts.sum(axis=1, dtype=counts.dtype), row_mass).sum(axis=0)
+        return np.add.reduceat(cells, counter.starts), np.add.reduceat(rows, counter.starts)
+
+    def _summands(self, counts: Counts, mass: Table | float) -> Table:
+        """What each of the counter's counts adds to F, if the prior gives its cell this mass.
+
+        Looking a whole number up in a list is several times quicker than the formula.
+        """
+        whole, cases = self.counter.weights is None and self._prior is None, len(self.data)
+        if whole and self.name != "bdeu":
+            return self._list(1).take(counts)
+        # BDeu needs a list for each mass, which only a large table repays.
+        if whole and cases <= MAX_LISTED and counts.size > 4 * (cases + 1000):
+            masses, kinds = np.unique(mass, return_inverse=True)
+            lists = np.stack([self._list(each) for each in masses])
+            return lists.take(kinds.reshape(np.shape(mass)) * (cases + 1) + counts)
+        return self._formula(counts, mass)
+
+    def _list(self, mass: float) -> Table:
+        if mass not in self._listed:
+            self._listed[mass] = self._formula(np.arange(len(self.data) + 1), mass)
+        return self._listed[mass]
+
+    def _formula(self, counts: Counts, mass: Table | float) -> Table:
+        m = self.counter.unit * counts
+        return log_rising(self.ess * mass, m) if self.name in ("bdeu", "bde") else m_log_m(m)

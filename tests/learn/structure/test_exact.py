@@ -4,7 +4,7 @@ from graph_space import all_dags, domain, random_network
 
 import pgmlearn as pgm
 from pgmlearn import learn
-from pgmlearn.learn.structure import subsets
+from pgmlearn.learn.structure import exact, subsets
 from pgmlearn.learn.structure.constraints import Constraints
 from pgmlearn.learn.structure.orders import members
 
@@ -47,7 +47,7 @@ def test_every_term_is_the_scorers_however_it_was_counted(monkeypatch, margins, 
     data = pgm.Dataset(domain(sizes), rng.integers(sizes, size=(60, 5)), rng.integers(9, size=60))
     forced = {"V0": rng.random(60) < 0.4, "V3": np.ones(60, bool)}
     scorer = learn.Scorer(data, name, interventions=forced)
-    for (x, parents), term in np.ndenumerate(subsets.family_terms(scorer, Constraints(data))):
+    for (x, parents), term in np.ndenumerate(exact.family_terms(scorer, Constraints(data))):
         if term > -np.inf:
             assert term == pytest.approx(scorer.term(x, members(parents)), abs=1e-8)
         elif not parents >> x & 1:

@@ -77,6 +77,16 @@ def test_batches_with_many_states_or_rows(monkeypatch, limit):
         assert got == pytest.approx(learn.Scorer(data, "bdeu").term(3, (0, 1, 2, 4)))
 
 
+@pytest.mark.parametrize("weight", [1, 0.4])
+def test_bdeu_summands_that_are_looked_up_are_the_formulas(weight):
+    sizes = (9, 8, 7, 6, 5)
+    codes = np.random.default_rng(0).integers(sizes, size=(300, 5))
+    data = pgm.Dataset(domain(sizes), codes, np.full(300, weight))
+    batch, alone = (learn.Scorer(data, "bdeu", ess=3) for _ in range(2))
+    expected = [alone.term(0, (1, 2, y)) for y in (3, 4)]
+    assert batch.extensions(0, (1, 2))[3:] == pytest.approx(expected, abs=1e-9)
+
+
 @pytest.mark.parametrize("name", EVERY_SCORE)
 def test_equivalent_graphs_score_the_same(name):
     scorer, classes = learn.Scorer(cases(30), name, **EVERY_SCORE[name]), defaultdict(list)
