@@ -7,8 +7,9 @@ which Python handles quickest, and a bucket that one query has met is remembered
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from string import ascii_letters
+from typing import Any
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from pgmlearn.model.network import Table, Tables
 # Multiplications that take about as long as planning does, for each factor.
 WORK_PER_FACTOR = 20_000
 MOST_OPERANDS = 30  # `einsum` limits both its operands and its axes
+QUICKER_BY_DOT = 256  # multiplications; `dot` starts in a third of the time
 FIRST_SYMBOL = ord("A")  # past the punctuation that `einsum` reads
 ALL = slice(None)
 
@@ -70,7 +72,7 @@ class Symbols:
     def sum_out(self, factors: Sequence[Factor], answers: int) -> Table | None:
         """The product over the asked variables, which have this many joint states.
 
-        Each other is summed out by one `einsum`. The result is None if a `Plan` would be quicker.
+        The others are summed out one at a time. The result is None if a `Plan` would be quicker.
         """
         tables, scopes, end = defaultdict(list), defaultdict(list), self.end
         for table, scope in factors:
@@ -79,11 +81,10 @@ class Symbols:
             scopes[first].append(scope)
         work_left: float = WORK_PER_FACTOR * len(factors)
         for v in sorted(set("".join([scope for _, scope in factors]) + end)):
-            subscripts, work, rest, later = _bucket(self, ",".join(scopes[v]))
-            work_left -= work * answers if rest[-1:] >= end else work
-            if work_left < 0:
+            kernel, work, rest, later = _bucket(self, answers, *scopes[v])
+            if (work_left := work_left - work) < 0:
                 return None
-            table = np.einsum(subscripts, *tables.pop(v))
+            table = kernel(*tables.pop(v))
             if v == end:
                 break
             tables[later].append(table)
@@ -92,12 +93,18 @@ class Symbols:
 
 
 @lru_cache(maxsize=2**13)
-def _bucket(symbols: Symbols, scopes: str) -> tuple[str, float, str, str]:
-    """The subscripts of a bucket's `einsum`, its cost, its result's scope, and where that goes."""
-    clique, operands = "".join(sorted(set(scopes) - {","})), scopes.count(",") + 1
-    if max(operands, len(clique)) > MOST_OPERANDS:
-        return "", math.inf, "", ""
-    rest = clique[1:] if clique < symbols.end else clique
+def _bucket(symbols: Symbols, answers: int, *scopes: str) -> tuple[Any, float, str, str]:
+    """How to multiply a bucket out, at what cost; the result's scope, and where that goes."""
+    clique, end = "".join(sorted(set("".join(scopes)))), symbols.end
+    if max(len(scopes), len(clique)) > MOST_OPERANDS:
+        return None, math.inf, "", ""
+    work = len(scopes) * math.prod([symbols.sizes.get(v, 1) for v in clique])
+    work *= answers if clique[-1:] >= end else 1
+    v, rest = (clique[0], clique[1:]) if "" < clique < end else (end, clique)
+    later = min(rest + end)
+    if len(scopes) == 2 and v in scopes and v != end and work <= QUICKER_BY_DOT:
+        k = scopes.index(v)  # this operand is a vector, and `dot` sums the other's last axis
+        axis, rest = scopes[1 - k].index(v), scopes[1 - k].replace(v, scopes[1 - k][-1])[:-1]
+        return (lambda *pair: pair[1 - k].swapaxes(axis, -1).dot(pair[k])), work, rest, later
     letters = str.maketrans(clique, ascii_letters[: len(clique)])
-    work = operands * math.prod([symbols.sizes.get(v, 1) for v in clique])
-    return f"{scopes}->{rest}".translate(letters), work, rest, min(rest + symbols.end)
+    return partial(np.einsum, f"{','.join(scopes)}->{rest}".translate(letters)), work, rest, later

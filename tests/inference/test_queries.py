@@ -82,6 +82,10 @@ def test_a_query_does_not_underflow_however_unlikely_the_evidence(n):
     assert_allclose(posterior[1] / posterior[0], 1.001**n)
 
 
+def test_a_query_of_nothing_only_checks_the_evidence():
+    assert pgm.query(coin(0.3), []) == pgm.query(coin(0.3), [], {"X": "h"}) == 1
+
+
 def test_a_query_gives_the_same_with_a_plan_as_without(monkeypatch):
     alarm, evidence = pgm.load_network("alarm"), {"BP": "LOW", "HRBP": "HIGH", "SAO2": "LOW"}
     answers = [pgm.query(alarm, [x, "BP"], evidence) for x in alarm.variables if x != "BP"]
