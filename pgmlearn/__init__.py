@@ -13,16 +13,14 @@ from pgmlearn.formats import read_data, read_network, write_data, write_network
 from pgmlearn.formats.networks.files import read_gaussian, write_gaussian
 from pgmlearn.formats.pedigrees.people import read_pedigree
 from pgmlearn.formats.tables.reading import read_measurements
-from pgmlearn.inference import (
+from pgmlearn.inference.cases import (
     case_log_likelihoods,
-    family_marginals,
     family_posteriors,
-    kl_divergence,
     log_likelihood,
     most_probable_explanation,
     posteriors,
-    query,
 )
+from pgmlearn.inference.queries import family_marginals, kl_divergence, query
 from pgmlearn.inference.undirected import log_partition, sample_markov, term_marginals
 from pgmlearn.inheritance import pedigree_network
 from pgmlearn.model.dag import DAG, Domain

@@ -48,28 +48,7 @@ their plans by graph.
 """
 
 from pgmlearn.errors import ImpossibleCaseError
-from pgmlearn.inference.cases import (
-    case_log_likelihoods,
-    family_posteriors,
-    log_likelihood,
-    most_probable_explanation,
-    posteriors,
-)
 from pgmlearn.inference.plan import Plan
-from pgmlearn.inference.queries import family_marginals, kl_divergence, query
 from pgmlearn.inference.tree import MAX_CLIQUE, MAX_STORED
 
-__all__ = [
-    "MAX_CLIQUE",
-    "MAX_STORED",
-    "ImpossibleCaseError",
-    "Plan",
-    "case_log_likelihoods",
-    "family_marginals",
-    "family_posteriors",
-    "kl_divergence",
-    "log_likelihood",
-    "most_probable_explanation",
-    "posteriors",
-    "query",
-]
+__all__ = ["MAX_CLIQUE", "MAX_STORED", "ImpossibleCaseError", "Plan"]

@@ -9,7 +9,6 @@ import numpy as np
 from pgmlearn.arguments import Seed, check_count, random_generator
 from pgmlearn.inference.evidence import (
     Batch,
-    Layout,
     checked_cases,
     checked_network,
     impossible_case,
@@ -24,18 +23,17 @@ def log_likelihood(network: BayesianNetwork, data: Dataset) -> float:
 
     It is -inf if a case with a positive weight is impossible.
     """
-    return sum(
-        (
-            weighted_sum(log_p, None if data.weights is None else data.weights[cases])
-            for cases, log_p in _log_likelihoods(network, data)
-        ),
-        start=0.0,
-    )
+    job, total = _Job(network, data), 0.0
+    for cases in job.chunks:
+        weights = None if data.weights is None else data.weights[cases]
+        total += weighted_sum(job.log_p(cases), weights)
+    return total
 
 
 def case_log_likelihoods(network: BayesianNetwork, data: Dataset) -> Table:
     """log P(o[m]) for each case, of shape (n,), without weights. An impossible case has -inf."""
-    return np.concatenate([np.empty(0), *(log_p for _, log_p in _log_likelihoods(network, data))])
+    job = _Job(network, data)
+    return np.concatenate([np.empty(0), *map(job.log_p, job.chunks)])
 
 
 def posteriors(
@@ -45,22 +43,21 @@ def posteriors(
 
     An impossible case raises `ImpossibleCaseError`.
     """
-    layout, theta, codes = _prepared(network, data)
+    job = _Job(network, data)
     names = [variables] if isinstance(variables, str) else variables
     result = {
-        x: np.zeros((len(codes), len(network.states(x))))
+        x: np.zeros((len(data), len(network.states(x))))
         for x in (network.variables if names is None else names)
     }
-    wanted = {x: len(layout.pools) + i for i, x in enumerate(layout.indicated) if x in result}
-    for cases in layout.chunks(len(codes)):
-        factors = Batch(layout, codes[cases]).factors(theta)
-        log_z, tables = layout.plan.marginals(factors, wanted=wanted.values())
-        _require_possible(network, layout, theta, codes, cases, log_z)
+    indicated = enumerate(job.layout.indicated, start=len(job.layout.pools))
+    wanted = {x: i for i, x in indicated if x in result}
+    for cases in job.chunks:
+        log_z, tables = job.plan.marginals(job.factors(cases), wanted=wanted.values())
+        job.require_possible(cases, log_z)
         for x, table in zip(wanted, tables, strict=True):
             result[x][cases] = table.T
-    for x, table in result.items():
-        if x not in wanted:
-            table[np.arange(len(codes)), codes[:, network.index(x)]] = 1
+    for x in result.keys() - wanted:
+        result[x][np.arange(len(data)), job.codes[:, network.index(x)]] = 1
     return result
 
 
@@ -69,16 +66,16 @@ def family_posteriors(network: BayesianNetwork, data: Dataset) -> Tables:
 
     An impossible case raises `ImpossibleCaseError`.
     """
-    layout, theta, codes = _prepared(network, data)
-    result = {x: np.zeros((len(codes), *shape)) for x, shape in layout.entries.shapes.items()}
-    for cases in layout.chunks(len(codes)):
-        chunk = codes[cases]
-        log_z, tables = layout.plan.marginals(
-            Batch(layout, chunk).factors(theta), wanted=range(len(layout.pools)), per_case=True
-        )
-        _require_possible(network, layout, theta, codes, cases, log_z)
-        tables += [np.ones(len(chunk))] * len(layout.complete)
-        for pool, table in zip(layout.pools + layout.complete, tables, strict=True):
+    job = _Job(network, data)
+    pools, complete = job.layout.pools, job.layout.complete
+    result = {x: np.zeros((len(data), *cpd.shape)) for x, cpd in network.cpds.items()}
+    for cases in job.chunks:
+        factors = job.factors(cases)
+        log_z, tables = job.plan.marginals(factors, wanted=range(len(pools)), per_case=True)
+        job.require_possible(cases, log_z)
+        chunk = job.codes[cases]
+        tables += [np.ones(len(chunk))] * len(complete)
+        for pool, table in zip(pools + complete, tables, strict=True):
             [x] = pool.children
             # A case's observed states choose the slice of the family that its table fills.
             axes = [1 + network.family(x).index(v) for v in pool.seen + pool.free]
@@ -93,17 +90,17 @@ def most_probable_explanation(network: BayesianNetwork, data: Dataset) -> Datase
     A gap in one of the network's `readings` is summed out, then filled to suit the explanation.
     Ties break the same way on every run. An impossible case raises `ImpossibleCaseError`.
     """
-    layout, theta, codes = _prepared(network, data)
-    filled = np.array(codes)
-    for cases in layout.chunks(len(codes)):
-        chunk = codes[cases]
+    job = _Job(network, data)
+    filled = np.array(job.codes)
+    for cases in job.chunks:
+        chunk = job.codes[cases]
         log_max = np.empty(len(chunk))
         for some, cpds in _without_unknown_readings(network, chunk):
-            factors = Batch(layout, chunk[some]).factors(layout.entries.vector(cpds))
-            log_max[some], states = layout.plan.maximise(factors)
+            factors = Batch(job.layout, chunk[some]).factors(job.layout.entries.vector(cpds))
+            log_max[some], states = job.plan.maximise(factors)
             for x, column in states.items():
                 filled[cases][some, network.index(x)] = column
-        _require_possible(network, layout, theta, codes, cases, log_max)
+        job.require_possible(cases, log_max)
     return Dataset(network, filled, data.weights)
 
 
@@ -111,13 +108,12 @@ def draw_completions(
     network: BayesianNetwork, data: Dataset, copies: int = 1, rng: Seed = None
 ) -> Dataset:
     """Each case `copies` times, sharing its weight, with gaps drawn from P(gaps | the rest)."""
-    (layout, theta, codes), generator = _prepared(network, data), random_generator(rng)
-    filled = codes.repeat(check_count("copies", copies, least=1), axis=0)
-    (with_gaps,) = (codes == MISSING).any(axis=1).nonzero()
-    for cases in (with_gaps[some] for some in layout.chunks(len(with_gaps))):
-        factors = Batch(layout, codes[cases]).factors(theta)
-        log_z, states = layout.plan.draw(factors, copies, generator)
-        _require_possible(network, layout, theta, codes, cases, log_z)
+    job, generator = _Job(network, data), random_generator(rng)
+    filled = job.codes.repeat(check_count("copies", copies, least=1), axis=0)
+    (with_gaps,) = (job.codes == MISSING).any(axis=1).nonzero()
+    for cases in (with_gaps[some] for some in job.layout.chunks(len(with_gaps))):
+        log_z, states = job.plan.draw(job.factors(cases), copies, generator)
+        job.require_possible(cases, log_z)
         rows = np.add.outer(cases * copies, np.arange(copies)).ravel()
         for x, column in states.items():
             filled[rows, network.index(x)] = column
@@ -146,24 +142,31 @@ def weighted_sum(log_p: Table, weights: Table | None) -> float:
     return float(log_p.sum() if weights is None else weights @ np.where(weights > 0, log_p, 0))
 
 
-def _prepared(network: BayesianNetwork, data: Dataset) -> tuple[Layout, Table, Codes]:
-    codes = checked_cases(checked_network(network), data).codes
-    layout = layout_for(network.dag, codes)
-    return layout, layout.entries.vector(network.cpds), codes
+class _Job:
+    """A network and its cases under their layout. `cases` is any index into the rows."""
 
+    def __init__(self, network: BayesianNetwork, data: Dataset) -> None:
+        self.network, self.codes = network, checked_cases(checked_network(network), data).codes
+        self.layout = layout_for(network.dag, self.codes)
+        self.plan, self.chunks = self.layout.plan, list(self.layout.chunks(len(data)))
+        self.theta = self.layout.entries.vector(network.cpds)
 
-def _log_likelihoods(network: BayesianNetwork, data: Dataset) -> Iterator[tuple[slice, Table]]:
-    layout, theta, codes = _prepared(network, data)
-    for cases in layout.chunks(len(codes)):
-        log_p = layout.log_complete(theta, codes[cases])
-        if layout.pools:
-            log_p += layout.plan.log_sum(Batch(layout, codes[cases]).factors(theta))
-        yield cases, log_p
+    def factors(self, cases: Any) -> list[Table]:
+        return Batch(self.layout, self.codes[cases]).factors(self.theta)
 
+    def log_p(self, cases: Any, log_z: Table | None = None) -> Table:
+        """The plan's log Z, plus log theta[u, x] for each family that needs no inference."""
+        if log_z is None and self.layout.pools:
+            log_z = self.plan.log_sum(self.factors(cases))
+        codes = self.codes[cases]
+        total = np.zeros(len(codes))
+        with np.errstate(divide="ignore"):
+            for family in self.layout.complete:
+                cpd = self.network.cpd(family.children[0])
+                total += np.log(cpd.take(family.configurations(codes)))
+        return total if log_z is None else total + log_z
 
-def _require_possible(
-    network: BayesianNetwork, layout: Layout, theta: Table, codes: Codes, cases: Any, log_z: Table
-) -> None:
-    log_p = log_z + layout.log_complete(theta, codes[cases])
-    if log_p.min() == -np.inf:
-        raise impossible_case(network, codes, int(np.arange(len(codes))[cases][log_p.argmin()]))
+    def require_possible(self, cases: Any, log_z: Table) -> None:
+        if (log_p := self.log_p(cases, log_z)).min() == -np.inf:
+            m = np.arange(len(self.codes))[cases][log_p.argmin()]
+            raise impossible_case(self.network, self.codes, int(m))

@@ -88,15 +88,6 @@ class Layout:
         allowed = (seen == self._states.astype(seen.dtype)[:, None]) | (seen == MISSING)
         return list(map(allowed.astype(np.float64).__getitem__, self._rows))
 
-    def log_complete(self, theta: Table, codes: Codes) -> Table:
-        """Each case's sum of log theta[u, x] over the families that need no inference."""
-        total = np.zeros(len(codes))
-        with np.errstate(divide="ignore"):
-            for family in self.complete:
-                table = theta[self.entries.places[family.children[0]]]
-                total += np.log(table.take(family.configurations(codes)))
-        return total
-
 
 class Batch:
     """A chunk of cases under a layout: all that does not depend on theta, so a fit can keep it."""

@@ -12,6 +12,8 @@ from pgmlearn.learn.gaussian.regression import fit_gaussian
 from pgmlearn.learn.parameters.counting import counts, family_counts
 from pgmlearn.learn.parameters.em import em_steps, squarem_steps
 from pgmlearn.learn.parameters.estimators import (
+    bde_prior,
+    bdeu_prior,
     dirichlet_posterior,
     fit_bayes,
     fit_mle,
@@ -27,7 +29,6 @@ from pgmlearn.learn.parameters.incomplete import (
 from pgmlearn.learn.parameters.likelihood import expected_counts, gradient
 from pgmlearn.learn.parameters.logistic import Logistic, fit_logistic
 from pgmlearn.learn.parameters.noisy_or import NoisyOr, fit_noisy_or
-from pgmlearn.learn.parameters.priors import bde_prior, bdeu_prior
 from pgmlearn.learn.parameters.starts import random_network
 from pgmlearn.learn.parameters.tie_kinds import SharedTable, TiedParameter
 from pgmlearn.learn.parameters.tied_fit import fit_tied, tied_gradient

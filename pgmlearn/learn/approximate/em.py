@@ -11,8 +11,7 @@ from pgmlearn.learn.approximate.gibbs import GibbsChains
 from pgmlearn.learn.approximate.mean_field import TOLERANCE, Field, log_score
 from pgmlearn.learn.driver import MAX_ITER, Fit, Progress, Step, best_fit
 from pgmlearn.learn.parameters.counting import Structure, as_dag
-from pgmlearn.learn.parameters.estimators import posterior_mean, require_cases
-from pgmlearn.learn.parameters.priors import bdeu_prior
+from pgmlearn.learn.parameters.estimators import bdeu_prior, posterior_mean, require_cases
 from pgmlearn.learn.parameters.starts import StartingTables, checked_start
 from pgmlearn.learn.restarts import Starts, restarted_fit
 from pgmlearn.model.dataset import Dataset

@@ -1,10 +1,13 @@
-"""Tables from complete data: maximum likelihood, and the mean of a Dirichlet posterior."""
+"""Tables from complete data: maximum likelihood, Dirichlet priors, and their posterior means."""
+
+import math
 
 import numpy as np
 
+from pgmlearn.arguments import check_ess
 from pgmlearn.errors import PgmError
+from pgmlearn.inference.queries import family_marginals
 from pgmlearn.learn.parameters.counting import Structure, as_dag, counts
-from pgmlearn.learn.parameters.priors import pseudo_counts
 from pgmlearn.model.dataset import Dataset
 from pgmlearn.model.network import BayesianNetwork, Table, Tables
 
@@ -29,6 +32,32 @@ def fit_mle(dag: Structure, data: Dataset) -> BayesianNetwork:
     tables = {x: posterior_mean(table) for x, table in counts(dag, data).items()}
     require_cases(data)
     return BayesianNetwork(as_dag(dag), tables)
+
+
+def bdeu_prior(dag: Structure, ess: float = 10) -> Tables:
+    """alpha[u, x] = ess / (the number of entries in the table): BDe for a uniform prior network."""
+    dag, ess = as_dag(dag), check_ess(ess)
+    return {x: np.full(dag.shape(x), ess / math.prod(dag.shape(x))) for x in dag.variables}
+
+
+def bde_prior(dag: Structure, prior_network: BayesianNetwork, ess: float = 10) -> Tables:
+    """alpha[u, x] = ess * P0(u, x): the joint under a prior network, whose graph may differ."""
+    dag, ess = as_dag(dag), check_ess(ess)
+    return {x: ess * joint for x, joint in family_marginals(prior_network, dag).items()}
+
+
+def pseudo_counts(dag: Structure, ess: float, prior_network: BayesianNetwork | None) -> Tables:
+    """BDe if there is a prior network, and otherwise BDeu."""
+    return bdeu_prior(dag, ess) if prior_network is None else bde_prior(dag, prior_network, ess)
+
+
+def optional_prior(
+    dag: Structure, ess: float | None, prior_network: BayesianNetwork | None
+) -> Tables | None:
+    """`pseudo_counts`, or None if there is no `ess`."""
+    if ess is None and prior_network is not None:
+        raise PgmError("A prior network needs a weight: give ess, its equivalent sample size.")
+    return None if ess is None else pseudo_counts(dag, ess, prior_network)
 
 
 def dirichlet_posterior(

@@ -7,10 +7,9 @@ from pgmlearn.inference.evidence import checked_cases
 from pgmlearn.learn.driver import MAX_ITER, TOLERANCE, Fit, Progress, viewing
 from pgmlearn.learn.parameters.counting import Structure, as_dag
 from pgmlearn.learn.parameters.em import em_points, squarem_points
-from pgmlearn.learn.parameters.estimators import require_cases
+from pgmlearn.learn.parameters.estimators import optional_prior, require_cases
 from pgmlearn.learn.parameters.gradients import finished_em_points, gradient_points, hybrid_points
 from pgmlearn.learn.parameters.objective import Method, Objective, Point
-from pgmlearn.learn.parameters.priors import optional_prior
 from pgmlearn.learn.parameters.starts import StartingTables, checked_start
 from pgmlearn.learn.restarts import Starts, restarted_fit
 from pgmlearn.model.dataset import Dataset

@@ -80,7 +80,7 @@ class NetworkLikelihood:
         try:
             log_p, counts = self._infer(theta, as_counts=True)
         except FloatingPointError:
-            return self._unpooled.at(theta)
+            log_p, counts = self._unpooled._infer(theta, as_counts=True)
         return log_p, counts + self._counts
 
     def expected_counts(self, cpds: Tables) -> tuple[float, Tables]:

@@ -23,9 +23,8 @@ from pgmlearn.errors import ImpossibleCaseError, PgmError
 from pgmlearn.inference.evidence import checked_network
 from pgmlearn.learn.ascent import History, lbfgs
 from pgmlearn.learn.driver import MAX_ITER, TOLERANCE, Fit, Model, Progress, Step, viewing
-from pgmlearn.learn.parameters.estimators import posterior_mean, require_cases
+from pgmlearn.learn.parameters.estimators import optional_prior, posterior_mean, require_cases
 from pgmlearn.learn.parameters.likelihood import NetworkLikelihood, gradient, log_product
-from pgmlearn.learn.parameters.priors import optional_prior
 from pgmlearn.learn.parameters.starts import StartingTables
 from pgmlearn.learn.parameters.tie_kinds import SharedTable, Tie, TiedParameter
 from pgmlearn.learn.restarts import Starts, restarted_fit

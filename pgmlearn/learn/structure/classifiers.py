@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from pgmlearn.arguments import Seed, check_amount, check_count, random_generator
 from pgmlearn.errors import PgmError
-from pgmlearn.inference import posteriors
+from pgmlearn.inference.cases import posteriors
 from pgmlearn.learn.parameters.counting import as_dag, available_counts
 from pgmlearn.learn.parameters.em import squarem_points
 from pgmlearn.learn.parameters.estimators import posterior_mean, require_cases

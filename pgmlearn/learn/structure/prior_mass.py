@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from pgmlearn.errors import PgmError
-from pgmlearn.inference import case_log_likelihoods, posteriors
+from pgmlearn.inference.cases import case_log_likelihoods, posteriors
 from pgmlearn.inference.evidence import checked_network
 from pgmlearn.learn.parameters.counting import Indices
 from pgmlearn.model.dataset import MISSING, Codes, Dataset

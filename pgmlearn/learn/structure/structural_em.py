@@ -20,10 +20,9 @@ from pgmlearn.errors import PgmError, TooLargeError
 from pgmlearn.inference.cases import draw_completions
 from pgmlearn.learn.driver import Fit, Progress, Step, best_fit
 from pgmlearn.learn.parameters.em import squarem_points
-from pgmlearn.learn.parameters.estimators import fit_bayes, require_cases
+from pgmlearn.learn.parameters.estimators import bdeu_prior, fit_bayes, require_cases
 from pgmlearn.learn.parameters.likelihood import NetworkLikelihood
 from pgmlearn.learn.parameters.objective import Objective
-from pgmlearn.learn.parameters.priors import bdeu_prior
 from pgmlearn.learn.parameters.score_terms import checked_ess, log_rising
 from pgmlearn.learn.structure.constraints import Arc, Constraints
 from pgmlearn.learn.structure.equivalence import cpdag
