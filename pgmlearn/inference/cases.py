@@ -80,7 +80,7 @@ def family_posteriors(network: BayesianNetwork, data: Dataset) -> Tables:
             # A case's observed states choose the slice of the family that its table fills.
             axes = [1 + network.family(x).index(v) for v in pool.seen + pool.free]
             rows = (np.arange(len(chunk)), *chunk.T[list(pool.columns)]) if pool.seen else ...
-            result[x][cases].transpose(0, *axes)[rows] = np.moveaxis(table, -1, 0)
+            result[x][cases].transpose(0, *axes)[rows] = table.transpose(-1, *range(table.ndim - 1))
     return result
 
 

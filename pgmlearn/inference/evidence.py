@@ -94,12 +94,12 @@ class Batch:
 
     def __init__(self, layout: Layout, codes: Codes, weights: Table | None = None) -> None:
         self.layout, self.weights, self.indicators = layout, weights, layout.indicators(codes)
-        self.picks = [pool.configurations(codes) if pool.seen else 0 for pool in layout.pools]
+        self.picks = [pool.configurations(codes) if pool.seen else None for pool in layout.pools]
 
     def factors(self, theta: Table) -> list[Table]:
-        """The plan's factors. A pool with observed members gives each case its own slice."""
+        """The plan's factors for these cases."""
         pools = zip(self.layout.pools, self.picks, strict=True)
-        return [pool.table(theta).take(picks, axis=-1) for pool, picks in pools] + self.indicators
+        return [pool.factor(theta, picks) for pool, picks in pools] + self.indicators
 
     def summed(self, tables: Sequence[Table]) -> Table:
         """The way back: add each entry of the pools' factors into the cells that it came from."""

@@ -301,8 +301,9 @@ class Plan:
                 total[(..., cases) if kept else ...] += part
 
         with np.errstate(all="ignore"):
-            for cases in chunks(n, self._careful_chunk_size if per_case else self.chunk_size):
-                chunk = self._select(tables, cases)
+            size = self._careful_chunk_size if per_case else self.chunk_size
+            for cases in chunks(n, size):
+                chunk = tables if n <= size else self._select(tables, cases)
                 # The cases for which plain arithmetic cannot be trusted are done in logarithms.
                 doubtful = np.ones(len(log_z[cases]), bool)
                 if (log_bound := self._log_bound(chunk)) <= SAFE_LOG_RANGE:
@@ -314,7 +315,7 @@ class Plan:
                     seed = w[cases] / values[circuit.root]
                     seed[redo] = 0
                     parts = backward(values, seed, chunk, logs=False)
-                    if len(seed) == n and not len(redo):
+                    if n <= size and not len(redo):
                         return log_z, parts  # there is nothing to add them to
                     add(parts, cases)
                 if len(redo) and _log_least_term(chunk) > log_bound - SAFE_LOG_RANGE:

@@ -68,10 +68,13 @@ class Pool:
             cells[k].transpose([axes.index(v) for v in last])[...] = own
         return cells.reshape(*cells.shape[: 1 + len(self.free)], -1)
 
-    def table(self, theta: Table) -> Table:
-        """The product itself."""
+    def factor(self, theta: Table, picks: Any) -> Table:
+        """The slice of the product that each case picks or, with nothing observed, the table."""
+        if not self.seen:
+            [x] = self.children
+            return theta[self.entries.places[x]].reshape(self.entries.shapes[x])
         parts = theta.take(self.cells)
-        return parts[0] if len(parts) == 1 else parts.prod(axis=0)
+        return (parts[0] if len(parts) == 1 else parts.prod(axis=0)).take(picks, axis=-1)
 
     def configurations(self, codes: Codes) -> Indices:
         """Which configuration of the observed members each case has."""
