@@ -21,6 +21,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
@@ -77,6 +78,23 @@ def random_family(n_couples, loci, thetas, untyped, rng):
         parents = (one.id, other.id) if one.sex == "male" else (other.id, one.id)
         single += [add(rng.choice(["male", "female"]), *parents) for _ in range(rng.integers(2, 6))]
     return people
+
+
+def with_untyped_elders(pedigree, generations):
+    """Whoever has this many generations below them gave no sample, as with a late disease."""
+    families = []
+    for family in pedigree.families:
+        below = Counter()
+        for child in reversed(family.people):
+            below |= Counter(dict.fromkeys(child.parents, below[child.id] + 1))
+        people = [
+            replace(x, phenotypes=(None, x.phenotypes[1], None))
+            if below[x.id] >= generations
+            else x
+            for x in family.people
+        ]
+        families.append(Family(family.id, people))
+    return replace(pedigree, families=families)
 
 
 def people_file(pedigree):
@@ -185,6 +203,14 @@ STUDIES = {
     "1 family of about 90, 30% untyped": lambda: study(1, 20, [5, 5], 0.3, seed=3),
     "10 families of about 19, 8 alleles": lambda: study(10, 4, [8, 8], 0.3, seed=4),
     "10 families of about 14, 3 markers": lambda: study(10, 3, [4, 4, 3], 0.2, seed=5),
+    "40 families of about 24, 20% untyped": lambda: study(40, 5, [4, 4], 0.2, seed=12),
+    "5 families of about 27, 60% untyped": lambda: study(5, 6, [5, 5], 0.6, seed=16),
+    "30 nuclear families, parents untyped": lambda: with_untyped_elders(
+        study(30, 1, [5, 5], 0, seed=19), generations=1
+    ),
+    "8 families, grandparents untyped": lambda: with_untyped_elders(
+        study(8, 5, [6, 5], 0.1, seed=17), generations=2
+    ),
 }
 
 if __name__ == "__main__":

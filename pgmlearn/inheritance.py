@@ -19,7 +19,7 @@ from pgmlearn.errors import TooLargeError
 from pgmlearn.model.dag import DAG
 from pgmlearn.model.dataset import MISSING, Dataset
 from pgmlearn.model.network import BayesianNetwork, Table
-from pgmlearn.pedigree import Family, Locus, Pedigree, Person
+from pgmlearn.pedigree import Family, Pedigree, Person
 
 SIDES = ("pat", "mat")
 MAX_NETWORK_ENTRIES = 50_000_000
@@ -76,13 +76,14 @@ def pedigree_network(
     parents: dict[str, tuple[str, ...]] = {}
     cpds, observed = {}, {}
     for person in chosen.people:
-        for (*given, name), table in person_tables(person, pedigree):
+        for (*given, name), table in _person_tables(person, pedigree):
             numbers = [str(a + 1) for a in range(table.shape[-1])]
             states[name] = numbers if name.startswith("G") else list(SIDES)
             parents[name], cpds[name] = tuple(given), table
         for locus, seen in zip(pedigree.loci, person.phenotypes, strict=True):
             name, outcomes = phenotype(person.id, locus.name), locus.outcomes(like=seen)
-            states[name], parents[name] = list(map(str, outcomes)), genotype(person, locus)
+            states[name] = list(map(str, outcomes))
+            parents[name] = tuple(allele(person.id, locus.name, side) for side in SIDES)
             cpds[name] = np.stack([locus.likelihood(each) for each in outcomes], axis=-1)
             if seen is not None:
                 observed[name] = states[name].index(str(seen))
@@ -91,7 +92,7 @@ def pedigree_network(
     return network, Dataset(network, [[observed.get(x, MISSING) for x in network.variables]])
 
 
-def person_tables(person: Person, pedigree: Pedigree) -> Iterator[tuple[tuple[str, ...], Table]]:
+def _person_tables(person: Person, pedigree: Pedigree) -> Iterator[tuple[tuple[str, ...], Table]]:
     """Yield ((*parents, variable), table) for each of a person's alleles and selectors."""
     for s, side in enumerate(SIDES):
         if not person.parents:
@@ -105,12 +106,7 @@ def person_tables(person: Person, pedigree: Pedigree) -> Iterator[tuple[tuple[st
         for locus, chooser in zip(pedigree.loci, chain, strict=True):
             sources = [allele(person.parents[s], locus.name, each) for each in SIDES]
             copy = allele(person.id, locus.name, side)
-            yield (*sources, chooser, copy), copying_table(len(locus.frequencies))
-
-
-def genotype(person: Person, locus: Locus) -> tuple[str, ...]:
-    """The names of a person's two allele variables at a locus."""
-    return tuple(allele(person.id, locus.name, side) for side in SIDES)
+            yield (*sources, chooser, copy), _copying_table(len(locus.frequencies))
 
 
 def crossover_table(theta: float | Table) -> Table:
@@ -119,12 +115,10 @@ def crossover_table(theta: float | Table) -> Table:
 
 
 @lru_cache(maxsize=32)
-def copying_table(n_alleles: int) -> Table:
+def _copying_table(n_alleles: int) -> Table:
     """P(child's allele | parent's paternal allele, parent's maternal allele, selector)."""
     same = np.eye(n_alleles)
-    table = np.stack(np.broadcast_arrays(same[:, None, :], same[None, :, :]), axis=2)
-    table.setflags(write=False)
-    return table
+    return np.stack(np.broadcast_arrays(same[:, None, :], same[None, :, :]), axis=2)
 
 
 def _check_size(pedigree: Pedigree, family: Family) -> None:

@@ -6,19 +6,20 @@ every array index, count from 0.
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from graphlib import CycleError, TopologicalSorter
 from itertools import combinations_with_replacement, pairwise
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from pgmlearn.errors import PgmError, did_you_mean
 from pgmlearn.model.dag import repeated
 from pgmlearn.model.network import ROW_SUM_TOLERANCE, Table
-from pgmlearn.wording import counted
+from pgmlearn.wording import counted, listed
 
 Sex = Literal["male", "female", "unknown"]
 
@@ -47,14 +48,23 @@ Phenotype = Genotype | Status
 
 
 @dataclass(frozen=True)
-class Marker:
-    """A locus whose two alleles can be read directly."""
-
+class _Alleles:
     name: str
     frequencies: tuple[float, ...]
 
     def __post_init__(self) -> None:
-        _freeze_frequencies(self)
+        values = tuple(map(float, self.frequencies))
+        if not (abs(sum(values) - 1) <= ROW_SUM_TOLERANCE and min(values) >= 0):
+            raise PgmError(
+                f"The allele frequencies of {self.name} are {', '.join(f'{p:g}' for p in values)}, "
+                f"which sum to {sum(values):g}. They must be probabilities that sum to 1."
+            )
+        object.__setattr__(self, "frequencies", values)
+
+
+@dataclass(frozen=True)
+class Marker(_Alleles):
+    """A locus whose two alleles can be read directly."""
 
     def outcomes(self, like: Phenotype | None = None) -> list[Phenotype]:
         """Everything that could be observed of one person."""
@@ -72,26 +82,22 @@ class Marker:
         """Refuse an observation that cannot be made here."""
         if not isinstance(seen, Genotype):
             raise PgmError(f"{self.name} is a marker, so it needs a Genotype, not {seen!r}.")
-        if not 1 <= min(seen) <= max(seen) <= len(self.frequencies):
-            raise PgmError(
-                f"the genotype at {self.name} is {seen}, "
-                f"but its alleles are 1 to {len(self.frequencies)}."
-            )
+        n = len(self.frequencies)
+        if not (1 <= seen.first <= n and 1 <= seen.second <= n):
+            raise PgmError(f"the genotype at {self.name} is {seen}, but its alleles are 1 to {n}.")
 
 
 @dataclass(frozen=True)
-class Disease:
+class Disease(_Alleles):
     """A locus of two alleles, seen only through who is affected.
 
     penetrances[c - 1][k] = P(affected | liability class c, k copies of allele 2).
     """
 
-    name: str
-    frequencies: tuple[float, ...]
     penetrances: tuple[tuple[float, ...], ...]
 
     def __post_init__(self) -> None:
-        _freeze_frequencies(self)
+        super().__post_init__()
         if len(self.frequencies) != 2:
             raise PgmError(f"The disease locus {self.name} must have two alleles.")
         rows = np.array(self.penetrances, dtype=float, ndmin=2)
@@ -128,7 +134,7 @@ class Disease:
 Locus = Marker | Disease
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Person:
     """A founder has neither parent. `phenotypes` follows the map, with None where unknown."""
 
@@ -141,7 +147,7 @@ class Person:
     @property
     def parents(self) -> tuple[str, ...]:
         """(father, mother), or () for a founder."""
-        return tuple(parent for parent in (self.father, self.mother) if parent is not None)
+        return () if self.father is None or self.mother is None else (self.father, self.mother)
 
 
 class PersonError(PgmError):
@@ -152,28 +158,67 @@ class PersonError(PgmError):
         self.person = person
 
 
+class Sibship(NamedTuple):
+    """A couple and all their children together, numbered as in `Family.by_descent`."""
+
+    father: int
+    mother: int
+    children: range
+
+
 @dataclass(frozen=True)
 class Family:
-    """People whose parents, if they have any, are also here. `family["3"]` is a person."""
+    """People whose parents, if they have any, are also here. `family["3"]` is a person.
+
+    `by_descent` has the founders first, and then each of the `sibships` after its parents.
+    """
 
     id: str
-    people: tuple[Person, ...] = field(repr=False)
+    people: tuple[Person, ...] = field(repr=False, hash=False)
+    by_descent: list[Person] = field(default_factory=list, init=False, repr=False, compare=False)
+    sibships: list[Sibship] = field(default_factory=list, init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "people", tuple(self.people))
         if len(self._by_id) < len(self.people):
             twin = self[repeated([person.id for person in self.people])]
             raise PersonError(self.id, twin, "this id is used twice in the family.")
-        roles: dict[str, str] = {}
+        born_to: dict[Any, list[Person]] = defaultdict(list)
         for person in self.people:
-            if problem := self._parents_problem(person, roles):
-                raise PersonError(self.id, person, problem)
+            born_to[person.father, person.mother].append(person)
+        placed, couples = self.by_descent, defaultdict(list)
+        placed += born_to.pop((None, None), [])
+        roles: dict[str, str] = {}
+        for couple, (eldest, *_) in born_to.items():
+            if problem := self._parents_problem(eldest, roles):
+                raise PersonError(self.id, eldest, problem)
+            for parent in couple:
+                couples[parent].append(couple)
+        number: dict[str, int] = {}
+        for person in placed:  # which grows: children follow once both parents have a number
+            number[person.id] = len(number)
+            for father, mother in couples.get(person.id, ()):
+                if father in number and mother in number:
+                    children = range(len(placed), len(placed) + len(born_to[father, mother]))
+                    self.sibships.append(Sibship(number[father], number[mother], children))
+                    placed += born_to[father, mother]
+        left_out = {who.id: who.parents for who in self.people if who.id not in number}
         try:
-            TopologicalSorter({person.id: person.parents for person in self.people}).prepare()
+            TopologicalSorter(left_out).prepare()
         except CycleError as error:
             line = error.args[1]
             problem = f"is their own ancestor ({' -> '.join(line)})."
             raise PersonError(self.id, self[line[0]], problem) from None
+
+    @cached_property
+    def meioses(self) -> list[tuple[int, int, int]]:
+        """(parent, child, side), sibship by sibship. A father is side 0, and a mother side 1."""
+        return [
+            (parent, child, side)
+            for *couple, children in self.sibships
+            for side, parent in enumerate(couple)
+            for child in children
+        ]
 
     @property
     def founders(self) -> tuple[Person, ...]:
@@ -195,16 +240,16 @@ class Family:
         return {person.id: person for person in self.people}
 
     def _parents_problem(self, person: Person, roles: dict[str, str]) -> str | None:
-        if len(person.parents) == 1:
+        if not person.parents:
             absent = "father" if person.father is None else "mother"
             return (
                 f"only one parent is given. Add the {absent} as an untyped founder, "
                 "with the same id for full siblings and different ids for half siblings."
             )
-        if person.parents and person.father == person.mother:
+        if person.father == person.mother:
             return f"{person.father} is given as both father and mother."
         wrong_sex = {"father": "female", "mother": "male"}
-        for role, parent in zip(wrong_sex, person.parents, strict=False):
+        for role, parent in zip(wrong_sex, person.parents, strict=True):
             if parent not in self._by_id:
                 return f"the {role}, {parent}, is not in the family. Add them, untyped if need be."
             if self[parent].sex == wrong_sex[role]:
@@ -262,10 +307,8 @@ class Pedigree:
             return self.families[0]
         if id is not None and str(id) in self._by_id:
             return self._by_id[str(id)]
-        ids = list(self._by_id)
-        listed = ", ".join(ids[:10]) + (", …" if len(ids) > 10 else "")
         problem = "Name one family" if id is None else f"There is no family {id!r}"
-        raise PgmError(f"{problem}; the families are {listed}.")
+        raise PgmError(f"{problem}; the families are {listed(self._by_id, 10)}.")
 
     def with_thetas(self, thetas: Sequence[float] | None) -> Pedigree:
         """The same data on a map with other recombination fractions; None keeps them."""
@@ -368,13 +411,3 @@ def checked_thetas(thetas: Iterable[float], n_loci: int) -> tuple[float, ...]:
                 "One centimorgan is about 0.01."
             )
     return values
-
-
-def _freeze_frequencies(locus: Locus) -> None:
-    values = tuple(map(float, locus.frequencies))
-    if not (abs(sum(values) - 1) <= ROW_SUM_TOLERANCE and min(values) >= 0):
-        raise PgmError(
-            f"The allele frequencies of {locus.name} are {', '.join(f'{p:g}' for p in values)}, "
-            f"which sum to {sum(values):g}. They must be probabilities that sum to 1."
-        )
-    object.__setattr__(locus, "frequencies", values)

@@ -33,7 +33,7 @@ def parse_loci(text: str, source: str) -> LocusFile:
         if n_loci < 1:
             raise PgmError(f"the number of loci is {n_loci}.")
         _unsupported(sex_linked, "sex-linked loci")
-        mutation, _, _, haplotypes = lines.numbers(4, "mutation locus, rates and haplotype flag")
+        mutation, _, _, haplotypes = lines.decimals(4, "mutation locus, rates and haplotype flag")
         _unsupported(mutation, "mutation")
         _unsupported(haplotypes, "haplotype frequencies")
         order = lines.integers(n_loci, "map order", run_on=True)
@@ -79,7 +79,7 @@ def _locus(lines: "_Lines", number: int, taken: dict[str, Locus]) -> Locus:
         raise PgmError(f"{name} needs at least one liability class.")
     rows: list[tuple[float, ...]] = []
     for _ in range(n_classes):
-        row = tuple(lines.numbers(3, f"penetrances of {name}"))
+        row = tuple(map(float, lines.decimals(3, f"penetrances of {name}")))
         rows += Disease(name, marker.frequencies, (row,)).penetrances  # a bad row names its line
     return Disease(name, marker.frequencies, tuple(rows))
 
@@ -92,7 +92,7 @@ def _unrounded(frequencies: list[Decimal]) -> tuple[float, ...]:
     return tuple(float(p / total if abs(total - 1) < rounding else p) for p in frequencies)
 
 
-def _unsupported(flag: float, feature: str) -> None:
+def _unsupported(flag: object, feature: str) -> None:
     if flag:
         raise PgmError(f"this line asks for {feature}, which the model does not include.")
 
@@ -153,9 +153,6 @@ class _Lines:
                 raise PgmError(f"expected {numbers} (the {what}), but found {found!r}.")
         return [Decimal(word) for word in words]
 
-    def numbers(self, count: int, what: str) -> list[float]:
-        return [float(value) for value in self.decimals(count, what)]
-
     def integers(self, count: int, what: str, run_on: bool = False) -> list[int]:
         values = self.decimals(count, what, run_on)
         if any(value != int(value) for value in values):
@@ -165,4 +162,4 @@ class _Lines:
 
 
 def _words(line: str) -> list[str]:
-    return re.split("<<|#", line, maxsplit=1)[0].split()
+    return line.partition("<<")[0].partition("#")[0].split()

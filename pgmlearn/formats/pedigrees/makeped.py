@@ -11,51 +11,52 @@ from collections import defaultdict
 from pgmlearn.errors import PgmError
 
 Rows = dict[int, list[str]]  # the fields of each line, by line number
+Who = tuple[str, str]  # a family and a person
 
 ADDED = 4
-FAMILY, PERSON, FATHER, MOTHER, SEX, PROBAND = 0, 1, 2, 3, 7, 8
+FAMILY, PERSON, FATHER, MOTHER, SEX, PROBAND, LOCI = 0, 1, 2, 3, 7, 8, 9
+_MORE_LOCI = re.compile(r"\d+ \d+\b")
+# makeped numbers people afresh, and ends each line in their first ids.
+_FIRST_IDS = re.compile(r"\bPed: ?(\S+) Per: ?(\S+)")
 
 
 def is_from_makeped(rows: Rows, width: int) -> bool:
     """Whether the rows have makeped's columns, and not just two more markers than `width`."""
-    if any(len(row) < width + ADDED or not "".join(row[:9]).isdecimal() for row in rows.values()):
+    if any(
+        len(row) < width + ADDED or not "".join(row[:LOCI]).isdecimal() for row in rows.values()
+    ):
         return False
-    parents = {(row[FAMILY], x) for row in rows.values() for x in row[FATHER : MOTHER + 1]}
+    parents = {(row[FAMILY], row[x]) for row in rows.values() for x in (FATHER, MOTHER)}
     return all((row[4] != "0") == ((row[FAMILY], row[PERSON]) in parents) for row in rows.values())
 
 
 def before_makeped(rows: Rows, width: int, source: str) -> Rows:
     """Rows of `width` fields, with each loop closed again, and the first ids if they are given."""
+    ids: dict[Who, tuple[str, ...]] = {}
     for line, row in rows.items():
-        if re.match(r"\d+ \d+\b", " ".join(row[width + ADDED :])):  # other text is a comment
+        rest = " ".join(row[width + ADDED :])
+        if rest and _MORE_LOCI.match(rest):  # other text is a comment
             raise PgmError(f"{source}, line {line}: more loci than the locus file has.")
+        if rest and (first := _FIRST_IDS.search(rest)):
+            ids[row[FAMILY], row[PERSON]] = first.groups()
     doubles = _doubles(rows, source)
-    kept = {line: row for line, row in rows.items() if (row[FAMILY], row[PERSON]) not in doubles}
-    ids = {(row[FAMILY], row[PERSON]): _first_ids(row) for row in kept.values()}
-    ids |= {double: ids[double[0], person] for double, person in doubles.items()}
-    return {
-        line: [
-            *ids[row[FAMILY], row[PERSON]],
-            *(ids.get((row[FAMILY], x), ("", x))[1] for x in row[FATHER : MOTHER + 1]),
-            row[SEX],
-            *row[PROBAND + 1 : width + ADDED],
-        ]
-        for line, row in kept.items()
-    }
+    ids |= {double: ids.get(person, person) for double, person in doubles.items()}
+    earlier = {}
+    for line, row in rows.items():
+        who = row[FAMILY], row[PERSON]
+        if who not in doubles:
+            parents = [ids.get((who[0], x), (who[0], x))[1] for x in row[FATHER : MOTHER + 1]]
+            earlier[line] = [*ids.get(who, who), *parents, row[SEX], *row[LOCI : width + ADDED]]
+    return earlier
 
 
-def _first_ids(row: list[str]) -> tuple[str, str]:
-    """makeped numbers people afresh, and ends the line in `Ped: FAMILY Per: PERSON`."""
-    noted = re.search(r"\bPed: ?(\S+) Per: ?(\S+)", " ".join(row))
-    return (noted[1], noted[2]) if noted else (row[FAMILY], row[PERSON])
-
-
-def _doubles(rows: Rows, source: str) -> dict[tuple[str, str], str]:
-    """For each double, by family and id, the person whom they stand for."""
+def _doubles(rows: Rows, source: str) -> dict[Who, Who]:
+    """For each double, the person whom they stand for."""
     loops: dict[tuple[str, int], list[int]] = defaultdict(list)
     for line, row in rows.items():
-        loops[row[FAMILY], int(row[PROBAND])].append(line)
-    doubles: dict[tuple[str, str], str] = {}
+        if row[PROBAND] != "0":
+            loops[row[FAMILY], int(row[PROBAND])].append(line)
+    doubles: dict[Who, Who] = {}
     for (family, number), lines in loops.items():
         if number < 2:
             continue
@@ -67,5 +68,5 @@ def _doubles(rows: Rows, source: str) -> dict[tuple[str, str], str]:
                 f"{source}, line {lines[0]}: loop {number} of family {family} needs a person and "
                 "a double of the same sex who has no parents."
             )
-        doubles |= {(family, other[PERSON]): person[PERSON] for other in others}
+        doubles |= {(family, other[PERSON]): (family, person[PERSON]) for other in others}
     return doubles

@@ -1,56 +1,66 @@
-"""A family's likelihood on the network of alleles and selectors, which suits any number of loci."""
+"""A family's network of alleles and selectors, which suits any number of loci.
+
+It is that of `pgmlearn.inheritance`, on the states that `possible_genotypes` leaves.
+"""
 
 import math
-from typing import Any
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
-from pgmlearn.inference import Plan
-from pgmlearn.inference.pruning import Factor
-from pgmlearn.learn.linkage.reduction import (
-    Reduced,
-    naming_the_family,
-    reduce_family,
-    split_constants,
-)
+from pgmlearn.learn.linkage.genotypes import Best, Choices, Variable
+from pgmlearn.learn.linkage.network import Factors, Network, chances_on
 from pgmlearn.model.network import Table
-from pgmlearn.pedigree import Family, Pedigree
-
-TOO_LARGE = "Loci, loops and untyped people all add to the cost; select fewer markers at a time."
-IMPOSSIBLE = Reduced(kept={}, factors=[Factor((), np.zeros(()))], links=[], n_swaps=0)
+from pgmlearn.pedigree import Family
 
 
-class AlleleNetwork:
-    """One family's plan. Its methods take `tables`, of shape (intervals, 2, 2, maps)."""
+@dataclass
+class AlleleNetwork(Network):
+    """The loci lie on the maps in this `order`, if it is given, and the first is then unlinked."""
 
-    def __init__(self, pedigree: Pedigree, family: Family) -> None:
-        # A family that pruning shows to be impossible is the single factor 0.
-        reduced = reduce_family(pedigree, family, summing=True) or IMPOSSIBLE
-        log_constant, factors = split_constants(reduced.factors)
-        self._log_constant = log_constant + reduced.n_swaps * math.log(2)
-        self._fixed = [factor.table for factor in factors]
-        kept = reduced.kept
-        self._cells: list[Any] = [
-            (j, *np.ix_(kept[left], kept[right])) for j, (left, right) in reduced.links
-        ]
-        scopes = [factor.scope for factor in factors] + [pair for _, pair in reduced.links]
-        self._linked = range(len(factors), len(scopes))
-        with naming_the_family(family, TOO_LARGE):
-            # Each map is one case, and a whole analysis tries a few hundred at most.
-            self.plan = Plan({x: len(kept[x]) for x in kept}, scopes, self._linked, passes=1)
+    family: Family
+    choices: Choices
+    order: tuple[int, ...] = ()
 
-    def log_likelihood(self, tables: Table) -> Table:
-        """ln L on each map."""
-        log_z = self.plan.log_sum(self._factors(tables))
-        return np.full(tables.shape[-1], self._log_constant) + log_z
+    @cached_property
+    def factors(self) -> Factors:
+        """Each genotype's weight, each allele's copying, and each two neighbouring selectors."""
+        self._states: dict[Variable, np.ndarray] = {}  # sets of alleles, or 0 and 1
+        if not self.choices.counts.all():
+            return Factors({}, {}, {}, -math.inf)
+        states, n_loci = self._states, len(self.choices.counts)
+        log_constant = len(self.family.meioses) * math.log(0.25 if self.order else 0.5)
+        fixed: dict[tuple, Table] = {}
+        for j, i in np.ndindex(self.choices.counts.shape):
+            states["G", i, j, 0], states["G", i, j, 1], logs = self.choices.cell(i, j)
+            log_constant += logs.max()
+            _multiply(fixed, [("G", i, j, 0), ("G", i, j, 1)], np.exp(logs - logs.max()))
+        kinds = {}
+        for parent, child, side in self.family.meioses:
+            for j in range(n_loci):
+                alleles = [("G", parent, j, 0), ("G", parent, j, 1), ("G", child, j, side)]
+                paternal, maternal, got = np.ix_(*(states[x] for x in alleles))
+                copies = np.array(np.broadcast_arrays(paternal & got, maternal & got)) != 0
+                states["S", child, j, side] = usable = np.flatnonzero(copies.any(axis=(1, 2, 3)))
+                _multiply(fixed, [("S", child, j, side), *alleles], copies[usable])
+            chain = [("S", child, j, side) for j in self.order[1:] or range(n_loci)]
+            for from_end, (a, b) in enumerate(pairwise(chain), start=1 - len(chain)):
+                kinds[a, b] = 4 * from_end + 2 * states[a][:, None] + states[b]
+        return Factors({x: len(each) for x, each in states.items()}, fixed, kinds, log_constant)
 
-    def derivatives(self, tables: Table) -> tuple[Table, Table]:
-        """ln L on each map, and its derivative by `tables`, which all the meioses share."""
-        log_z, parts = self.plan.derivatives(self._factors(tables), wanted=self._linked)
-        total = np.zeros_like(tables)
-        for cells, part in zip(self._cells, parts, strict=True):
-            total[cells] += part
-        return np.full(tables.shape[-1], self._log_constant) + log_z, total
+    def most_probable(self, maps: Table) -> Best:
+        """The most probable explanation, on one map."""
+        log_max, best = self.maximise(chances_on(maps).__getitem__)
+        return log_max, {x: int(states[best[x]]) for x, states in self._states.items()}
 
-    def _factors(self, tables: Table) -> list[Table]:
-        return self._fixed + [tables[cells] for cells in self._cells]
+
+def _multiply(factors: dict[tuple, Table], scope: list[Variable], table: Table) -> None:
+    """Add a factor, without the variables that it does not depend on."""
+    for axis in reversed(range(table.ndim)):
+        first = table.take([0], axis)
+        if table.shape[axis] == 1 or (table == first).all():
+            del scope[axis]
+            table = first.squeeze(axis)
+    factors[tuple(scope)] = factors.get(tuple(scope), 1.0) * table

@@ -11,9 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from pgmlearn.errors import PgmError
+from pgmlearn.inheritance import crossover_table
 from pgmlearn.learn.driver import MAX_ITER, Fit, Progress
-from pgmlearn.learn.linkage.likelihood import by_fraction, partials, planned
+from pgmlearn.learn.linkage.likelihood import partials, planned
 from pgmlearn.learn.linkage.lods import Slide, lod_curve
+from pgmlearn.learn.parameters.tie_kinds import TiedParameter
 from pgmlearn.learn.parameters.tied_fit import Method, TiedPoint, TiedProblem
 from pgmlearn.learn.restarts import Starts
 from pgmlearn.model.network import Table, Tables
@@ -77,7 +79,7 @@ def fit_theta(
     problem = _problem(slide)
     if start is None:
         grid = np.linspace(slide.low, slide.high, GRID_POINTS)[1:-1]
-        start = float(grid[planned(pedigree)([slide.map(theta) for theta in grid]).argmax()])
+        start = float(grid[planned(pedigree)(slide.maps(grid)).argmax()])
     first = [_start(slide, start)]
 
     def nudge(point: TiedPoint) -> list[Table] | None:
@@ -96,9 +98,8 @@ def best_theta(pedigree: Pedigree, locus: str | None = None) -> Maximum:
     slide, likelihood = Slide(pedigree, locus), planned(pedigree)
 
     def scan(thetas: Sequence[float]) -> tuple[Table, Table]:
-        tables = likelihood.tables([slide.map(theta) for theta in thetas])
-        log_l, by_entry = likelihood.derivatives(tables)
-        return log_l, slide.along(by_fraction(by_entry))
+        log_l, slopes = likelihood.derivatives(slide.maps(thetas))
+        return log_l, slide.along(slopes)
 
     # The grid stops just short of the bounds, where ln L may be -inf or level by symmetry.
     span = slide.high - slide.low
@@ -144,11 +145,16 @@ def _problem(slide: Slide) -> TiedProblem[float]:
         raise PgmError(f"{slide.locus} has no room to move: θ can only be {slide.low:g}.")
     likelihood = planned(slide.pedigree)
 
-    def by_entry(tables: Tables) -> tuple[float, Tables]:
-        log_l, derivatives = likelihood.derivatives(np.stack(list(tables.values()))[..., None])
-        return float(log_l[0]), dict(zip(tables, derivatives[..., 0], strict=True))
+    def tables(theta: float) -> Tables:
+        """The table named str(j) is shared by all the selectors of interval j."""
+        return {str(j): crossover_table(fraction) for j, fraction in enumerate(slide.map(theta))}
 
-    return TiedProblem([slide.tie()], by_entry, model=lambda point: float(point.values[0]))
+    def by_entry(tables: Tables) -> tuple[float, Tables]:
+        log_l, derivatives = likelihood.by_entry(np.array([[x[0, 1] for x in tables.values()]]))
+        return log_l, dict(zip(tables, derivatives, strict=True))
+
+    tie = TiedParameter(tables, slide.low, slide.high)
+    return TiedProblem([tie], by_entry, model=lambda point: float(point.values[0]))
 
 
 def _start(slide: Slide, theta: float) -> Table:
@@ -156,6 +162,6 @@ def _start(slide: Slide, theta: float) -> Table:
         raise PgmError(
             f"Start strictly between {slide.low:g} and {slide.high:g}, not at {theta:g}."
         )
-    if planned(slide.pedigree)([slide.map(theta)])[0] == -np.inf:
+    if planned(slide.pedigree)(slide.maps([theta]))[0] == -np.inf:
         raise PgmError(_NEEDS_A_CROSSOVER)
     return np.array(theta)

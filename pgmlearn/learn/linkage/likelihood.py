@@ -1,143 +1,114 @@
 """The probability of a pedigree's phenotypes, as a function of the recombination fractions."""
 
-from collections import Counter
-from collections.abc import Container, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from functools import cache, lru_cache
-from itertools import pairwise
+from itertools import compress, pairwise
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from pgmlearn.errors import MendelianError
-from pgmlearn.inheritance import crossover_table
 from pgmlearn.learn.linkage.by_allele import AlleleNetwork
-from pgmlearn.learn.linkage.by_person import (
-    PersonNetwork,
-    by_table,
-    may_underflow,
-    pattern_chances,
-    person_network,
-)
+from pgmlearn.learn.linkage.by_person import may_underflow, person_networks
+from pgmlearn.learn.linkage.genotypes import possible_genotypes
+from pgmlearn.learn.linkage.network import Network, chances_on
 from pgmlearn.model.network import Table
-from pgmlearn.pedigree import Family, Locus, Pedigree, Person, across, checked_thetas
+from pgmlearn.pedigree import Family, Locus, Pedigree, Person, across
 
 
 class PedigreeLikelihood:
-    """Every family's plan, made once. Families are independent, so their logarithms add.
+    """Every family's network, made once. Families are independent, so their logarithms add.
 
     A family takes the network of people if that suits it, and otherwise the network of alleles.
-    A Mendelian error is refused, unless `strict` is off.
+    `maps` are rows of recombination fractions.
     """
 
-    def __init__(self, pedigree: Pedigree, strict: bool = True) -> None:
-        self._pedigree, self._n_loci, self._strict = pedigree, len(pedigree.loci), strict
-        # Small families often have the very same data. The first of them stands for all.
-        first: dict[tuple[Person, ...], Family] = {}
-        self._like = {x.id: first.setdefault(x.people, x).id for x in pedigree.families}
-        self._copies = Counter(self._like.values())
-        self._by_person = {x.id: person_network(x, pedigree.loci) for x in first.values()}
-        self._by_allele = cache(lambda id: AlleleNetwork(pedigree, pedigree.family(id)))
+    def __init__(self, families: tuple[Family, ...], loci: tuple[Locus, ...]) -> None:
+        self._families, self._loci = families, loci
+        # Small families often have the very same data. One of them stands for all.
+        number: dict[tuple[Person, ...], int] = {}
+        self._like = [number.setdefault(family.people, len(number)) for family in families]
+        distinct = list(dict(zip(self._like, families, strict=True)).values())
+        choices = possible_genotypes(distinct, loci, "likelihood")
+        self._by_person = person_networks(distinct, choices)
+        self._by_allele = cache(lambda i, *order: AlleleNetwork(distinct[i], choices[i], order))
 
-    def tables(self, maps: ArrayLike) -> Table:
-        """The selectors' tables, (intervals, 2, 2, maps), for rows of recombination fractions."""
-        return crossover_tables([checked_thetas(row, self._n_loci) for row in np.asarray(maps)])
+    def by_family(self, maps: Table) -> Table:
+        """[family, map]: ln L, which is -inf on every map for a family with a Mendelian error."""
+        chances = chances_on(maps)
+        return np.array([x.log_likelihood(chances) for x in self._networks(maps)])[self._like]
 
-    def by_family(self, maps: ArrayLike) -> dict[str, Table]:
-        """{family: ln L on each map}."""
-        tables = self.tables(maps)
-        small, large = self._networks(tables)
-        logs = {id: self._by_allele(id).log_likelihood(tables) for id in large}
-        if small:
-            chances = pattern_chances(tables)
-            logs |= {id: network.log_likelihood(chances) for id, network in small.items()}
-        self._check(logs)
-        return {id: logs[first] for id, first in self._like.items()}
-
-    def __call__(self, maps: ArrayLike) -> Table:
+    def __call__(self, maps: Table) -> Table:
         """ln L on each map."""
-        return np.sum(list(self.by_family(maps).values()), axis=0)
+        return self.checked(self.by_family(maps)).sum(axis=0)
 
-    def with_baseline(self, maps: Sequence[Sequence[float]], position: int) -> tuple[Table, Table]:
+    def with_baseline(self, maps: Table, position: int) -> tuple[Table, Table]:
         """ln L on each map, and ln L with one locus taken off that map and inherited by itself."""
-        tables, n = self.tables(maps), len(maps)
-        others = [j for j in range(self._n_loci) if j != position]
-        closed = [[across(thetas[a:b]) for a, b in pairwise(others)] for thetas in maps]
+        others = [j for j in range(len(self._loci)) if j != position]
+        closed = [[across(thetas[a:b]) for a, b in pairwise(others)] for thetas in maps.tolist()]
         # Places that mirror each other leave the same map behind, but for rounding.
         keys = [tuple(f"{theta:.14g}" for theta in row) for row in closed]
         distinct = dict(zip(keys, closed, strict=True))
-        number, rows = {key: i for i, key in enumerate(distinct)}, list(distinct.values())
-        small, large = self._networks(tables)
-        logs = {id: self._by_allele(id).log_likelihood(tables) for id in large}
-        baseline = np.zeros(len(rows))
-        if small:
-            rest = pattern_chances(crossover_tables(rows)).reshape(len(rows), 2**position, 1, -1)
-            apart = np.repeat(rest / 2, 2, axis=2).reshape(len(rows), -1)
-            chances = np.concatenate([pattern_chances(tables), apart])
-            for id, network in small.items():
-                both = network.log_likelihood(chances)
-                logs[id], baseline = both[:n], baseline + self._copies[id] * both[n:]
-        self._check(logs)
-        if large:
-            part, names = self._only(set(large)), self._pedigree.locus_names
-            baseline += planned(part.select([names[j] for j in others]))(rows)
-            baseline += planned(part.select([names[position]]))([[]])
-        return self._total(logs), baseline[[number[key] for key in keys]]
+        apart, n = np.array([[0.5, *row] for row in distinct.values()]), len(maps)
+        chances, logs = np.hstack([chances_on(maps), chances_on(apart, [position, *others])]), []
+        for i, network in enumerate(self._networks(maps)):
+            if isinstance(network, AlleleNetwork):  # whose links follow the order of the loci
+                baseline = self._by_allele(i, position, *others).log_likelihood(chances[:, n:])
+                logs.append(np.append(network.log_likelihood(chances[:, :n]), baseline))
+            else:
+                logs.append(network.log_likelihood(chances))
+        total = self.checked(np.array(logs)[self._like]).sum(axis=0)
+        return total[:n], total[n:][[list(distinct).index(key) for key in keys]]
 
-    def derivatives(self, tables: Table) -> tuple[Table, Table]:
-        """ln L on each map, and its derivative by `tables`: NaN where the data are impossible."""
-        small, large = self._networks(tables)
-        logs, total = {}, np.zeros_like(tables)
-        for id in large:
-            logs[id], part = self._by_allele(id).derivatives(tables)
-            total += self._copies[id] * part
-        if small:
-            chances = pattern_chances(tables)
-            by_chance = np.zeros_like(chances)
-            for id, network in small.items():
-                logs[id], part = network.derivatives(chances)
-                by_chance += self._copies[id] * part
-            total += by_table(tables, by_chance)
-        self._check(logs)
-        # Had the founders been kept in their other order, "pat" and "mat" would change places.
-        total = (total + total[:, ::-1, ::-1]) / 2
-        log_l = self._total(logs)
-        return log_l, np.where(log_l > -np.inf, total, np.nan)
+    def derivatives(self, maps: Table) -> tuple[Table, Table]:
+        """ln L on each map, and [interval, map], its derivative by each fraction: NaN if L = 0."""
+        chances = chances_on(maps)
+        slopes = np.empty((len(chances), *maps.T.shape))
+        for j, moved in enumerate(np.eye(maps.shape[1], dtype=bool)):
+            # A chance is linear in each fraction, so its slope is its rise from 0 to 1.
+            low, high = (chances_on(np.where(moved, theta, maps)) for theta in (0, 1))
+            slopes[:, j] = high - low
+        networks = self._networks(maps, peeling=False)
+        rows = np.array([network.derivatives(chances, slopes) for network in networks])[self._like]
+        log_l = self.checked(rows[:, 0]).sum(axis=0)
+        return log_l, np.where(log_l > -np.inf, rows[:, 1:].sum(axis=0), np.nan)
 
-    def _networks(self, tables: Table) -> tuple[dict[str, PersonNetwork], list[str]]:
-        """The families that take the network of people on these maps, and the others."""
-        safe = not may_underflow(tables)
-        small = {id: network for id, network in self._by_person.items() if network and safe}
-        return small, [id for id in self._by_person if id not in small]
+    def by_entry(self, maps: Table) -> tuple[float, Table]:
+        """On one map, ln L and its derivative by each entry of each interval's `crossover_table`.
 
-    def _total(self, logs: dict[str, Table]) -> Table:
-        return np.sum([n * logs[id] for id, n in self._copies.items()], axis=0)
+        With n meioses, R of them expected to recombine, the two entries theta have R / theta
+        between them and the other two (n - R) / (1 - theta). The derivative by theta is the
+        difference of these, which gives them both.
+        """
+        (log_l,), slopes = self.derivatives(maps)
+        n = sum(len(family.meioses) for family in self._families)
+        cross, stay = n + (1 - maps[0]) * slopes[:, 0], n - maps[0] * slopes[:, 0]
+        return float(log_l), np.array([[stay, cross], [cross, stay]]).T.clip(0) / 2
 
-    def _only(self, ids: Container[str]) -> Pedigree:
-        """These families, and those that they stand for."""
-        families = tuple(x for x in self._pedigree.families if self._like[x.id] in ids)
-        return replace(self._pedigree, families=families)
+    def checked(self, logs: Table) -> Table:
+        """Refuse a Mendelian error. A family that is possible on some map has none."""
+        if suspects := tuple(compress(self._families, logs.max(axis=1) == -np.inf)):
+            free = (0.5,) * (len(self._loci) - 1)
+            if faults := mendelian_errors(Pedigree(suspects, self._loci, free)):
+                raise MendelianError(faults)
+        return logs
 
-    def _check(self, logs: dict[str, Table]) -> None:
-        """A family that is possible on some map has no Mendelian error."""
-        suspects = {id for id, log_l in logs.items() if self._strict and log_l.max() == -np.inf}
-        if suspects and (faults := mendelian_errors(self._only(suspects))):
-            raise MendelianError(faults)
-
-
-def crossover_tables(maps: Sequence[Sequence[float]]) -> Table:
-    """[interval, selector, next selector, map], for rows of recombination fractions."""
-    return crossover_table(np.array(maps).T).transpose(2, 0, 1, 3)
+    def _networks(self, maps: Table, peeling: bool = True) -> list[Network]:
+        people = {} if may_underflow(maps) else self._by_person
+        small = {i: x for i, x in people.items() if (peeling and x.order) or x.has_small_plan}
+        return [small.get(i) or self._by_allele(i) for i in range(max(self._like) + 1)]
 
 
 def planned(pedigree: Pedigree) -> PedigreeLikelihood:
-    """The pedigree's likelihood on any map, planned or remembered."""
+    """The pedigree's likelihood on any map, made or remembered."""
     return _planned(pedigree.families, pedigree.loci)
 
 
-@lru_cache(maxsize=8)
-def _planned(families: tuple[Family, ...], loci: tuple[Locus, ...]) -> PedigreeLikelihood:
-    return PedigreeLikelihood(Pedigree(families, loci, (0.5,) * (len(loci) - 1)))
+_planned = lru_cache(maxsize=8)(PedigreeLikelihood)
+
+
+def one_map(pedigree: Pedigree, thetas: Sequence[float] | None = None) -> Table:
+    """These fractions, or else the pedigree's own, as the only row of some maps."""
+    return np.array([pedigree.with_thetas(thetas).thetas])
 
 
 def mendelian_errors(pedigree: Pedigree) -> dict[str, list[str]]:
@@ -146,15 +117,13 @@ def mendelian_errors(pedigree: Pedigree) -> dict[str, list[str]]:
     This is exact, so it finds the errors that no trio of parents and child shows. With free
     recombination the loci are independent, so only a single locus can be at fault.
     """
-    logs = {
-        locus: PedigreeLikelihood(pedigree.select([locus]), strict=False).by_family([[]])
-        for locus in pedigree.locus_names
+    singles = [pedigree.select([locus]) for locus in pedigree.locus_names]
+    logs = [PedigreeLikelihood(x.families, x.loci).by_family(one_map(x)) for x in singles]
+    return {
+        family.id: list(compress(pedigree.locus_names, impossible))
+        for family, impossible in zip(pedigree.families, np.hstack(logs) == -np.inf, strict=True)
+        if impossible.any()
     }
-    faults = {
-        family.id: [locus for locus in logs if logs[locus][family.id][0] == -np.inf]
-        for family in pedigree.families
-    }
-    return {family: loci for family, loci in faults.items() if loci}
 
 
 def log_likelihood(pedigree: Pedigree, thetas: Sequence[float] | None = None) -> float:
@@ -169,28 +138,17 @@ def log_likelihood_by_family(
     pedigree: Pedigree, thetas: Sequence[float] | None = None
 ) -> dict[str, float]:
     """{family: ln P(its phenotypes)}."""
-    logs = planned(pedigree).by_family([pedigree.with_thetas(thetas).thetas])
-    return {family: float(values[0]) for family, values in logs.items()}
+    likelihood = planned(pedigree)
+    logs = likelihood.checked(likelihood.by_family(one_map(pedigree, thetas)))
+    return {family.id: log.item() for family, log in zip(pedigree.families, logs, strict=True)}
 
 
 def partials(pedigree: Pedigree, thetas: Sequence[float] | None = None) -> Table:
     """d ln L / d thetas[j] for each interval. It is one-sided at 0, and NaN where L = 0."""
-    return by_fraction(_by_entry(pedigree, thetas)[1])
-
-
-def by_fraction(by_entry: Table) -> Table:
-    """The chain rule in each interval's table: two entries are theta, and two are 1 - theta."""
-    return by_entry[:, 0, 1] + by_entry[:, 1, 0] - by_entry[:, 0, 0] - by_entry[:, 1, 1]
+    return planned(pedigree).derivatives(one_map(pedigree, thetas))[1][:, 0]
 
 
 def expected_recombinations(pedigree: Pedigree, thetas: Sequence[float] | None = None) -> Table:
     """R[j] = sum over meioses of P(the selectors at the ends of interval j differ | data)."""
-    tables, by_entry = _by_entry(pedigree, thetas)
-    counts = tables * by_entry
-    return counts[:, 0, 1] + counts[:, 1, 0]
-
-
-def _by_entry(pedigree: Pedigree, thetas: Sequence[float] | None) -> tuple[Table, Table]:
-    likelihood = planned(pedigree)
-    tables = likelihood.tables([pedigree.with_thetas(thetas).thetas])
-    return tables[..., 0], likelihood.derivatives(tables)[1][..., 0]
+    maps = one_map(pedigree, thetas)
+    return 2 * maps[0] * planned(pedigree).by_entry(maps)[1][:, 0, 1]

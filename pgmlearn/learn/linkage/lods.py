@@ -1,20 +1,20 @@
 """LOD scores: how much better the data fit a locus on the map than off it, as a power of ten."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from pgmlearn.errors import PgmError
-from pgmlearn.inheritance import crossover_table
-from pgmlearn.learn.linkage.likelihood import planned
-from pgmlearn.learn.parameters.tie_kinds import TiedParameter
+from pgmlearn.learn.linkage.likelihood import one_map, planned
+from pgmlearn.model.memory import chunks
 from pgmlearn.model.network import Table
 from pgmlearn.pedigree import Pedigree
 
 TWO_POINT_THETAS = (0.0, 0.001, 0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5)
+MAPS_AT_ONCE = 64
 
 
 class Curve(NamedTuple):
@@ -54,18 +54,14 @@ class Slide:
             thetas[j] = min(max(float(fraction), 0.0), 0.5)
         return thetas
 
+    def maps(self, thetas: Iterable[float]) -> Table:
+        """A row of fractions for each theta."""
+        return np.array([self.map(theta) for theta in thetas])
+
     def along(self, partials: Table) -> Table:
         """d / d theta, from the derivatives by each interval's fraction (the first axis)."""
         first, *second = partials[self.intervals]
         return first - sum(second)
-
-    def tie(self) -> TiedParameter:
-        """Theta as a tied parameter. The table named str(j) is shared by all of interval j."""
-        return TiedParameter(
-            lambda theta: {str(j): crossover_table(t) for j, t in enumerate(self.map(theta))},
-            self.low,
-            self.high,
-        )
 
 
 def lod(
@@ -76,7 +72,7 @@ def lod(
     In L_unlinked the locus (by default the disease) is inherited independently of the others,
     which keep their distances: its two intervals become one, of a + b - 2ab.
     """
-    return float(_scores(pedigree, [pedigree.with_thetas(thetas).thetas], locus)[0][0])
+    return float(_scores(pedigree, one_map(pedigree, thetas), locus)[0][0])
 
 
 def lod_curve(
@@ -89,7 +85,7 @@ def lod_curve(
     values = np.array(thetas, dtype=np.float64).ravel()
     if not len(values):
         raise PgmError("A LOD curve needs at least one value of θ.")
-    return Curve(values, *_scores(pedigree, [slide.map(theta) for theta in values], locus))
+    return Curve(values, *_scores(pedigree, slide.maps(values), locus))
 
 
 def two_point(
@@ -102,12 +98,11 @@ def two_point(
     return lod_curve(pedigree.select([name, marker]), thetas, name)
 
 
-def _scores(
-    pedigree: Pedigree, maps: Sequence[Sequence[float]], locus: str | None
-) -> tuple[Table, Table]:
+def _scores(pedigree: Pedigree, maps: Table, locus: str | None) -> tuple[Table, Table]:
     """The LOD and ln L on each map."""
-    position = _position(pedigree, locus)
-    linked, unlinked = planned(pedigree).with_baseline(maps, position)
+    position, likelihood = _position(pedigree, locus), planned(pedigree)
+    parts = [likelihood.with_baseline(maps[x], position) for x in chunks(len(maps), MAPS_AT_ONCE)]
+    linked, unlinked = np.concatenate(parts, axis=1)
     impossible = np.full(len(maps), -np.inf)
     log_ratio = np.subtract(linked, unlinked, out=impossible, where=linked > -np.inf)
     return log_ratio / math.log(10), linked

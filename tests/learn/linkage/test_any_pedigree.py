@@ -165,7 +165,7 @@ def test_a_pedigree_too_large_is_refused():
             f"{g}{i}": (f"{g - 1}{i // 2 * 2}", f"{g - 1}{(i + 2 + i % 2 * 2) // 2 * 2 % 6 + 1}")
             for i in range(6)
         }
-    pedigree = simulated(parents, [5] * 5, 2, rng=0, missing=0.8)
+    pedigree = simulated(parents, [5] * 12, 2, rng=0, missing=0.8)
     with pytest.raises(TooLargeError, match=r"Family 1 \(24 people\).*fewer markers"):
         linkage.log_likelihood(pedigree)
     with pytest.raises(TooLargeError, match="joint objective"):
