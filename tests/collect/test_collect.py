@@ -324,6 +324,33 @@ def test_choosing_between_copies_is_asked_once(course, take):
     assert marks(course) == {"cy": "b"}
 
 
+@pytest.mark.parametrize("names", [["work.pdf"], ["a.ipynb", "b.ipynb"]])
+def test_files_that_a_later_notebook_answered_do_not_come_back(course, take, tmp_path, names):
+    files = {
+        moodle_name("Ana", 1, x): "%PDF" if x.endswith(".pdf") else work(course, x) for x in names
+    }
+    person = ("Ana", 1, "ana@example.org")
+    first = take(files, moodle_sheet([(*person, ON_TIME, "")]))
+    assert ("Ask for the right file" in "".join(first.lines(SUMS))) == (len(names) == 1)
+    (tmp_path / "mail.ipynb").write_text(work(course, "mail"))
+    collect_one(course, SUMS, tmp_path / "mail.ipynb", "ana")
+    assert take(files, moodle_sheet([(*person, ON_TIME, "")])).unplaced == []
+    assert unplaced(course, SUMS) == []
+    uploaded_again = take(files, moodle_sheet([(*person, NEXT_DAY, "")]))
+    assert len(uploaded_again.unplaced) == len(names)
+
+
+def test_an_older_download_does_not_dismiss_newer_copies(course, take):
+    def hand_in(time, *names):
+        files = {moodle_name("Ana", 1, name): work(course, name) for name in names}
+        take(files, moodle_sheet([("Ana", 1, "ana@example.org", time, "")]))
+        return len(unplaced(course, SUMS))
+
+    assert hand_in(NEXT_DAY, "a.ipynb", "b.ipynb") == hand_in(ON_TIME, "old.ipynb") == 2
+    assert hand_in("Wednesday, 3 February 2021, 6:00 PM", "last.ipynb") == 0
+    assert hand_in(NEXT_DAY, "a.ipynb", "b.ipynb") == 0
+
+
 def test_another_chapters_download_is_refused_whole(course, take):
     files = {f"{who}.ipynb": work(course, who, HALVES) for who in ("ana", "bo")}
     before = snapshot(course)

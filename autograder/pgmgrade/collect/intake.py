@@ -12,7 +12,7 @@ from pgmgrade.collect.granted import take_extensions
 from pgmgrade.collect.late import Deadlines, Lateness
 from pgmgrade.collect.sorting import Arrival, Sorting
 from pgmgrade.collect.unplaced import Unplaced, unplaced
-from pgmgrade.collect.versions import Versions
+from pgmgrade.collect.versions import Version, Versions
 from pgmgrade.course.folder import Course
 from pgmgrade.course.json_files import read_json, write_json
 from pgmgrade.lms.systems import read_roster
@@ -70,6 +70,8 @@ class Collected:
             yield f"  {item.origin}: {item.reason}."
             if item.remedy:
                 yield f"      {item.remedy}"
+        if not all(item.remedy for item in self.unplaced):
+            yield f"Ask for the right file, or delete its folder in unplaced/{chapter}."
         if self.new or self.updated:
             yield f"Next: pgmgrade grade {chapter}"
 
@@ -179,24 +181,31 @@ def _keep(
     kept = versions.add(version, arrival.file, trust_date=arrival.zipped)
     if version.chosen:
         versions.choose(kept)
-    supersedes = is_new and kept is versions.newest()
-    return [
-        item
-        for item in waiting
-        if (item.origin, item.content) == (version.origin, version.digest)
-        or (supersedes and item.students == (versions.student,))
-    ]
+    same = (version.origin, version.digest)
+    obsolete = [item for item in waiting if (item.origin, item.content) == same]
+    if is_new and kept is versions.newest():
+        own = [item for item in waiting if item.students == (versions.student,)]
+        obsolete += [item for item in own if kept.chosen or not kept.is_before(_dated(item))]
+        kept.answers = [item for item in own if kept.chosen or _dated(item).is_before(kept)]
+    return obsolete
+
+
+def _dated(item: Unplaced) -> Version:
+    """What tells whether an unplaced file came before or after a notebook."""
+    time, serial = (item.claim.time, item.claim.serial) if item.claim else (None, None)
+    return Version(item.content, item.origin, "", last_time=time, serial=serial)
 
 
 def _set_aside(sorting: Sorting, result: Collected) -> None:
-    """Keep what could not be placed, unless the instructor has placed it or one sent with it."""
+    """Keep what could not be placed, unless it, one sent with it or a later one has been since."""
     course, chapter = sorting.course, sorting.chapter
     students = course.students() if sorting.refused else []
-    kept = (each for who in students for each in Versions(course, who, chapter).all)
+    kept = [each for who in students for each in Versions(course, who, chapter).all]
+    obsolete = [item for version in kept for item in version.answers]
     placed = {(version.origin, version.digest) for version in kept}
     answered = [item for item, _ in sorting.refused if (item.origin, item.content) in placed]
     claims = [item.claim for item in answered if item.claim]
     for item, file in sorting.refused:
-        if item not in answered and item.claim not in claims:
+        if item not in answered + obsolete and item.claim not in claims:
             item.keep(course, file)
             result.unplaced.append(item)

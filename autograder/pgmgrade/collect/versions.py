@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from pgmgrade.collect.late import LATE_MARK, TIMING, Deadlines, read_timing
+from pgmgrade.collect.unplaced import Unplaced
 from pgmgrade.course.folder import Course
 from pgmgrade.course.json_files import read_json, write_json
 from pgmgrade.lms.exchange import SECRET, TIMESTAMP, write_timestamp
@@ -33,6 +34,9 @@ class Version(Timing):
     chosen: bool = False  # by the instructor; this holds until something newer arrives
     file: str = ""
     again: dict[str, str] = field(default_factory=dict)  # its last origin in each system, if other
+    answers: list[Unplaced] = field(
+        default_factory=list
+    )  # earlier files, not to be asked about again
 
     @property
     def origins(self) -> dict[str, str]:
