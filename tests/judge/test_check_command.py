@@ -2,6 +2,7 @@ import nbformat
 from click.testing import CliRunner
 
 from pgmgrade.cli import main
+from pgmlearn.locations import NOTEBOOKS
 from pgmlearn.workbook.start import install
 
 
@@ -24,6 +25,17 @@ def test_a_whole_workbook_is_scored(chapter, solved, tmp_path):
     output = check(tmp_path).output
     assert "Total: 8 of" in output
     assert output.count("(not started)") == len(list(tmp_path.glob("*.ipynb"))) - 2
+
+
+def test_an_untouched_chapter_needs_no_judge_and_scores_the_same(chapter, tmp_path, monkeypatch):
+    untouched, touched = (nbformat.read(NOTEBOOKS / f"{chapter.name}.ipynb", 4) for _ in range(2))
+    touched.cells.append(nbformat.v4.new_code_cell("1"))
+    nbformat.write(touched, tmp_path / "mine.ipynb")
+    judged = check(tmp_path).output
+    monkeypatch.delattr("pgmgrade.judge.scoring.Judge.grade")
+    nbformat.write(untouched, tmp_path / "mine.ipynb")
+    assert check(tmp_path).output == judged
+    assert "0 of 8 (not started)" in judged
 
 
 def test_two_copies_of_a_chapter_count_once(chapter, solved, tmp_path):

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument(
-    "paths", metavar="NOTEBOOK...", nargs=-1, type=click.Path(exists=True, path_type=Path)
+    "paths", metavar="[NOTEBOOK]...", nargs=-1, type=click.Path(exists=True, path_type=Path)
 )
 @click.option("--json", "as_json", is_flag=True, help="Write JSON, as `my_score()` reads it.")
 def check(paths: tuple[Path, ...], as_json: bool) -> None:
@@ -98,18 +98,30 @@ def _summary(file: Path, results: list[Result], counts: bool) -> dict[str, Any]:
 
 def _score(file: Path) -> tuple[str, list[Result]] | None:
     """The chapter that a notebook is, and its results."""
-    from pgmgrade.chapter.content import Chapter, bundled_chapters
+    from pgmgrade.chapter.content import Chapter, bundled_chapters, cell_points
     from pgmgrade.judge.problems import Numbers, mark_problems
+    from pgmgrade.judge.result import Result
     from pgmgrade.judge.scoring import Judge, JudgeOptions
     from pgmgrade.notebook.reading import read_notebook, read_tickets, recognise_among
     from pgmgrade.sandbox import confine
     from pgmlearn.checks.exercise import load_chapter
+    from pgmlearn.checks.verdict import Status
+    from pgmlearn.locations import NOTEBOOKS
     from pgmlearn.workbook.own_numbers import learner_id
 
     notebook = read_notebook(file)
     name = recognise_among(notebook, {x: load_chapter(x).exercises for x in bundled_chapters()})
     if name is None:
         return None
+    clean = read_notebook(NOTEBOOKS / f"{name}.ipynb")
+    if [cell.source for cell in notebook.cells] == [cell.source for cell in clean.cells]:
+        # Most of a workbook is untouched, and a judge takes a second to set up for each chapter.
+        public, points = load_chapter(name), cell_points(clean)
+        owners = dict.fromkeys(public.exercises) | dict.fromkeys(public.problems, "")
+        return name, [
+            Result(x, 0, 0, points[f"test_{x}"], Status.NOT_ATTEMPTED, "", owner=owner)
+            for x, owner in owners.items()
+        ]
     chapter = Chapter.bundled(name)
     by_hand = mark_problems(
         chapter, notebook, read_tickets(file), Numbers(), learner_id(file.parent)
