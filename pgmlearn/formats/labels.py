@@ -36,8 +36,12 @@ def folded(text: str) -> str:
 
 
 def loose(text: str) -> str:
-    """A heading without its letter case, spaces, hyphens and underscores."""
-    return re.sub(r"[ _-]", "", folded(text))
+    """A heading without its letter case, spaces, hyphens and underscores, or R's dots for them.
+
+    >>> loose("Age group") == loose("Age.group") == loose("age_group"), loose("PM2.5")
+    (True, 'pm2.5')
+    """
+    return re.sub(r"[ _-]|(?<!\d)\.|\.(?!\d)", "", folded(text))
 
 
 def number(text: str) -> Decimal | None:

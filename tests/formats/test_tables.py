@@ -93,6 +93,19 @@ def test_columns_match_by_name_in_any_order_and_spelling(read):
     assert "Ignored column note: it is not in the network." in reading.report()
 
 
+def test_rs_dots_stand_for_spaces_but_a_decimal_point_counts(read):
+    dag = pgm.DAG({"Age group": ["young", "old"], "PM25": ["low", "high"]})
+    assert read("Age.group,pm25\nold,low\n", dag).data.codes.tolist() == [[1, 0]]
+    with pytest.raises(pgm.PgmError, match="no column for PM25"):
+        read("Age.group,PM2.5\nold,low\n", dag)
+
+
+def test_advice_can_be_pasted_into_a_shell(read):
+    with pytest.raises(pgm.PgmError, match="--hidden 'Age group'"):
+        read("x\na\n", pgm.DAG({"x": ["a"], "Age group": ["young"]}))
+    assert "--missing '*'" in "".join(read("x,y\na,b\n*,b\n", None).report())
+
+
 def test_spaces_separate_columns_only_outside_csv_files(read):
     assert read('A  B\nx "y z"\nu v\n', name="data.txt").data.states("B") == ("v", "y z")
     assert read("Blood type\ntype A\ntype B\n").data.variables == ("Blood type",)

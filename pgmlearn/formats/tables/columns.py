@@ -4,6 +4,7 @@ import re
 from array import array
 from collections.abc import Callable, Iterable, Sequence
 from difflib import get_close_matches
+from shlex import quote
 
 import numpy as np
 
@@ -173,7 +174,8 @@ def _doubts(counts: dict[str, int], spelling: dict[str, str]) -> Iterable[str]:
             if number(label) is None:
                 yield f"{label!r} was read as {state!r}."
         elif is_usual_mark(label) and folded(label) != "none":
-            yield f"{label!r} was kept as a state. If it marks a gap, say so (--missing {label})."
+            option = f"--missing {quote(label)}"
+            yield f"{label!r} was kept as a state. If it marks a gap, say so ({option})."
         elif (twin := seen.setdefault(folded(label), label)) != label:
             yield f"{twin!r} and {label!r} differ only in case, and were kept as two states."
         elif counts[label] == 1 and len(counts) <= MOST_NAMES and not re.search(r"\d", label):

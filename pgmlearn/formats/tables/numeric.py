@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from itertools import chain, islice
+from shlex import quote
 
 import numpy as np
 
@@ -121,7 +122,7 @@ def read_numbers(
     for x in values.keys() - needed:
         seen = values[x][~np.isnan(values[x])]
         if _is_id(x, seen):
-            ignored[x] = f"looks like an id (--keep {x} uses it)"
+            ignored[x] = f"looks like an id (--keep {quote(x)} uses it)"
         elif len(seen) > 1 and seen.min() == seen.max():
             ignored[x] = "has the same value in every case"
     table.ignored |= {x: ignored[x] for x in positions if x in ignored}

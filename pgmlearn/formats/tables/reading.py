@@ -6,6 +6,7 @@ import os
 import warnings
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from shlex import quote
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import numpy as np
@@ -183,9 +184,9 @@ def _names(names: Names) -> list[str]:
 def _not_a_variable(table: Cases, name: str, column: OpenColumn) -> PgmError:
     remedy = "Group its values into a few states first"
     if not column.counts():
-        remedy = f"If it is never observed, declare it hidden (--hidden {name})"
+        remedy = f"If it is never observed, declare it hidden (--hidden {quote(name)})"
     elif not column.overflowed:
-        remedy += f", or insist on it (--keep {name})"
+        remedy += f", or insist on it (--keep {quote(name)})"
     if "measurement" in str(column.objection(keep=False)):
         remedy += ". A network cannot mix states and numbers; --numeric takes all as numbers"
     return PgmError(f"{table.source}: column {name} {column.objection(keep=False)}. {remedy}.")
@@ -199,7 +200,7 @@ def _hidden_states(
     states: dict[str, Sequence[str]] = {}
     for name, size in sizes.items():
         if wanted is not None and name not in wanted:
-            hint = did_you_mean(name, wanted)
+            hint = did_you_mean(name, wanted) or " Add its arcs to the graph."
             raise PgmError(f"{name!r} is declared hidden, but is not in the network.{hint}")
         if size is not None and not 1 <= size <= MAX_STATES_FROM_DATA:
             raise PgmError(f"{name} can have 1 to {MAX_STATES_FROM_DATA:,} states, not {size}.")
@@ -258,7 +259,7 @@ def _choose_columns(
         hint += "" if positions else f" Its columns are {listed(repr(x[:60]) for x in headings)}."
         raise PgmError(
             f"{table.source} has no column for {listed(absent)}.{hint} "
-            f"If it is never observed, declare it hidden (--hidden {absent[0]}, or hidden=)."
+            f"If it is never observed, declare it hidden (--hidden {quote(absent[0])}, or hidden=)."
         )
     return positions
 
