@@ -7,13 +7,12 @@ import numpy as np
 from pgmlearn.arguments import Seed, check_count, random_generator
 from pgmlearn.errors import PgmError
 from pgmlearn.model.dataset import MISSING, Dataset, code_type
-from pgmlearn.model.network import BayesianNetwork
+from pgmlearn.model.network import BayesianNetwork, checked_network
 
 
 def sample(network: BayesianNetwork, n: int, rng: Seed = None) -> Dataset:
     """Draw n independent complete cases, each variable after its parents."""
-    if not isinstance(network, BayesianNetwork):
-        raise PgmError(f"Sampling needs a BayesianNetwork with its tables, not {network!r}.")
+    checked_network(network)
     check_count("The number of cases", n)
     generator = random_generator(rng)
     codes = np.zeros((n, len(network.variables)), code_type(network), order="F")

@@ -10,12 +10,11 @@ from pgmlearn.arguments import Seed, check_count, random_generator
 from pgmlearn.inference.evidence import (
     Batch,
     checked_cases,
-    checked_network,
     impossible_case,
     layout_for,
 )
 from pgmlearn.model.dataset import MISSING, Codes, Dataset
-from pgmlearn.model.network import BayesianNetwork, Table, Tables
+from pgmlearn.model.network import BayesianNetwork, Table, Tables, checked_network
 
 
 def log_likelihood(network: BayesianNetwork, data: Dataset) -> float:

@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 
-from pgmlearn.errors import ImpossibleCaseError, PgmError, TooLargeError
+from pgmlearn.errors import ImpossibleCaseError, TooLargeError
 from pgmlearn.inference.plan import cached_plan
 from pgmlearn.inference.pools import FEW_SLICES, Entries, Indices, Pool, pooled
 from pgmlearn.inference.tree import TYPICAL_CASES, TYPICAL_PASSES
@@ -140,13 +140,6 @@ def _general_layout(dag: DAG) -> Layout | None:
 def checked_cases(model: DAG | BayesianNetwork, data: Dataset) -> Dataset:
     """The data, with the model's columns and states."""
     return checked_dataset(data).aligned(model)
-
-
-def checked_network(network: BayesianNetwork) -> BayesianNetwork:
-    """Refuse a bare graph where probabilities are needed."""
-    if not isinstance(network, BayesianNetwork):
-        raise PgmError(f"Expected a BayesianNetwork with its tables, not {type(network).__name__}.")
-    return network
 
 
 def impossible_case(network: BayesianNetwork, codes: Codes, m: int) -> ImpossibleCaseError:

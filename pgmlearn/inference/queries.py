@@ -7,11 +7,10 @@ from functools import lru_cache
 import numpy as np
 
 from pgmlearn.errors import PgmError
-from pgmlearn.inference.evidence import checked_network
 from pgmlearn.inference.plan import SAFE_LOG_RANGE, Plan, cached_plan, check_clique
 from pgmlearn.inference.unplanned import Symbols
 from pgmlearn.model.dag import DAG
-from pgmlearn.model.network import BayesianNetwork, Table, Tables
+from pgmlearn.model.network import BayesianNetwork, Table, Tables, checked_network
 
 
 def query(

@@ -21,6 +21,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from pgmlearn.arguments import check_amount, check_count
 from pgmlearn.errors import PgmError
+from pgmlearn.wording import counted
 
 Model = TypeVar("Model")
 Other = TypeVar("Other")
@@ -78,6 +79,10 @@ class Fit(_Outcome[Model]):
         fit = Fit(model, (*self.trace, *more), self.converged)
         fit.starts, fit.times_found = self.starts, self.times_found
         return fit
+
+    def __repr__(self) -> str:
+        trace = f"<{counted(len(self.trace), 'value')}, ending at {self.trace[-1]:.8g}>"
+        return f"Fit(model={self.model!r}, trace={trace}, converged={self.converged})"
 
 
 # True shows a bar once a fit has run for a while in a terminal or notebook; a function gets steps.

@@ -43,7 +43,11 @@ class Domain:
         """The position of a state in `states(name)`."""
         states = self.states(name)
         if state not in states:
-            raise PgmError(f"{name} has no state {state!r}; its states are {', '.join(states)}.")
+            fact = f"{name} has no state {state!r}; its states are {', '.join(states)}."
+            if not isinstance(state, str):  # 1 may be meant as a name or as a code
+                example = str(state) if str(state) in states else states[0]
+                fact += f" Give a state's name as text, such as {example!r}."
+            raise PgmError(fact)
         return states.index(state)
 
     def describe(self, names: Sequence[str], codes: Iterable[SupportsIndex]) -> str:

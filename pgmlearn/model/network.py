@@ -111,10 +111,24 @@ class BayesianNetwork(Network[Table]):
         return f"<BayesianNetwork {self._name!r}: {size}>"
 
 
+def checked_network(network: BayesianNetwork) -> BayesianNetwork:
+    """Refuse a bare graph, or a learner's whole result, where probabilities are needed."""
+    if not isinstance(network, BayesianNetwork):
+        remedy = " Fit it first." if isinstance(network, DAG) else _model_of(network)
+        kind = type(network).__name__
+        raise PgmError(f"Expected a BayesianNetwork with its tables, not {kind}.{remedy}")
+    return network
+
+
+def _model_of(result: object) -> str:
+    return " Give its .model." * isinstance(getattr(result, "model", None), BayesianNetwork)
+
+
 def checked_graph(structure: DAG | BayesianNetwork) -> DAG:
     """A graph itself, or the graph of a network."""
     if not isinstance(structure, DAG | BayesianNetwork):
-        raise PgmError(f"Expected a DAG or a BayesianNetwork, not {type(structure).__name__}.")
+        kind = type(structure).__name__
+        raise PgmError(f"Expected a DAG or a BayesianNetwork, not {kind}.{_model_of(structure)}")
     return structure if isinstance(structure, DAG) else structure.dag
 
 

@@ -7,11 +7,13 @@ from hypothesis import given
 
 import pgmlearn as pgm
 from pgmlearn import DAG, MISSING, BayesianNetwork, Dataset, PgmError
+from pgmlearn.learn import Fit
 
 STATES = {"Y": ["no", "yes"], "X": ["a", "b", "c"]}
 XY = DAG(STATES, {"Y": ["X"]})
 CPDS = {"X": [0.2, 0.3, 0.5], "Y": [[1, 0], [0.5, 0.5], [0.1, 0.9]]}
 NETWORK = BayesianNetwork(XY, CPDS)
+FIT = Fit(NETWORK, (-3.0, -2.5), True)
 
 
 @given(slow.networks(max_variables=8))
@@ -70,7 +72,10 @@ def test_arrays_are_copied_on_entry_and_read_only():
         (lambda: Dataset({"Y": ["maybe"], "X": ["a"]}, [[0, 0]]).aligned(XY), "no state 'maybe'"),
         (lambda: pgm.sample(NETWORK, -1), "whole number"),
         (lambda: pgm.sample(NETWORK, 2.5), "whole number"),
-        (lambda: pgm.sample(XY, 2), "with its tables"),
+        (lambda: pgm.sample(XY, 2), "with its tables, not DAG. Fit it first"),
+        (lambda: pgm.write_network(FIT, "fit.bif"), "not Fit. Give its .model"),
+        (lambda: pgm.query(FIT, ["X"]), "not Fit. Give its .model"),
+        (lambda: DAG({"N": [1, 2]}).code("N", 2), "name as text, such as '2'"),
         (lambda: pgm.hide(Dataset(XY, []), fraction=20), "between 0 and 1"),
         (lambda: pgm.hide(Dataset(XY, []), variables=["Z"]), "no variable 'Z'"),
     ],
@@ -78,6 +83,10 @@ def test_arrays_are_copied_on_entry_and_read_only():
 def test_bad_values_are_refused_by_name(build, message):
     with pytest.raises(PgmError, match=message):
         build()
+
+
+def test_a_fit_prints_on_one_line():
+    assert repr(FIT) == f"Fit(model={NETWORK!r}, trace=<2 values, ending at -2.5>, converged=True)"
 
 
 def test_choosing_cases_keeps_their_weights():

@@ -13,7 +13,7 @@ from pgmlearn.formats.networks.uai import parse_uai
 from pgmlearn.formats.networks.xmlbif import format_xmlbif, parse_xmlbif
 from pgmlearn.formats.text import FilePath, format_suffix, read_text, write_lines
 from pgmlearn.model.gaussian import GaussianNetwork
-from pgmlearn.model.network import BayesianNetwork
+from pgmlearn.model.network import BayesianNetwork, checked_network
 
 Model = BayesianNetwork | GaussianNetwork | Parents
 
@@ -79,12 +79,8 @@ def read_model(path: FilePath) -> Model:
 def write_network(network: BayesianNetwork, path: FilePath) -> None:
     """Write .bif, or XMLBIF for .xml, all or nothing. The file reads back exactly."""
     check_network_path(path, numeric=False)
-    if not isinstance(network, BayesianNetwork):
-        raise PgmError(
-            f"Only a network with probabilities can be written, not {network!r}. Fit it first."
-        )
     write = format_xmlbif if format_suffix(path) in XML_ENDINGS else format_bif
-    write_lines(path, write(network))
+    write_lines(path, write(checked_network(network)))
 
 
 def write_gaussian(network: GaussianNetwork, path: FilePath) -> None:

@@ -5,7 +5,7 @@ import logging
 import numpy as np
 
 from pgmlearn.arguments import Seed, check_count, random_generator
-from pgmlearn.inference.evidence import checked_cases, checked_network
+from pgmlearn.inference.evidence import checked_cases
 from pgmlearn.learn.approximate.beliefs import (
     gaps_by_variable,
     log_tables,
@@ -14,7 +14,7 @@ from pgmlearn.learn.approximate.beliefs import (
 )
 from pgmlearn.learn.parameters.counting import complete_counts
 from pgmlearn.model.dataset import Dataset
-from pgmlearn.model.network import BayesianNetwork, Table, Tables
+from pgmlearn.model.network import BayesianNetwork, Table, Tables, checked_network
 
 
 class GibbsChains:

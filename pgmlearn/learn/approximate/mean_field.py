@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pgmlearn.arguments import Seed, random_generator
-from pgmlearn.inference.evidence import checked_cases, checked_network
+from pgmlearn.inference.evidence import checked_cases
 from pgmlearn.learn.approximate.beliefs import (
     averaged,
     belief_counts,
@@ -19,7 +19,7 @@ from pgmlearn.learn.approximate.beliefs import (
 from pgmlearn.learn.driver import MAX_ITER, Step, best_fit
 from pgmlearn.learn.parameters.starts import NUDGE
 from pgmlearn.model.dataset import Dataset
-from pgmlearn.model.network import BayesianNetwork, Tables
+from pgmlearn.model.network import BayesianNetwork, Tables, checked_network
 
 TOLERANCE = 1e-8
 

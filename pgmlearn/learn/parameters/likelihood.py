@@ -8,7 +8,6 @@ from pgmlearn.inference.cases import case_log_likelihoods, weighted_sum
 from pgmlearn.inference.evidence import (
     FEW_CASES,
     checked_cases,
-    checked_network,
     impossible_case,
     layout_for,
 )
@@ -18,7 +17,7 @@ from pgmlearn.learn.parameters.counting import complete_counts, distinct
 from pgmlearn.model.dag import DAG
 from pgmlearn.model.dataset import MISSING, Codes, Dataset
 from pgmlearn.model.memory import chunks
-from pgmlearn.model.network import BayesianNetwork, Table, Tables
+from pgmlearn.model.network import BayesianNetwork, Table, Tables, checked_network
 
 # Cases are merged this many at a time, and only if the result is small enough to keep.
 MERGE_BLOCK = 2**15

@@ -11,12 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from pgmlearn.errors import PgmError
-from pgmlearn.inference.evidence import checked_network
 from pgmlearn.learn.driver import Step
 from pgmlearn.learn.parameters.likelihood import NetworkLikelihood, log_product
 from pgmlearn.model.dag import DAG
 from pgmlearn.model.dataset import Dataset
-from pgmlearn.model.network import BayesianNetwork, Table, Tables
+from pgmlearn.model.network import BayesianNetwork, Table, Tables, checked_network
 
 
 class Point(NamedTuple):

@@ -11,12 +11,11 @@ import numpy as np
 
 from pgmlearn.arguments import Seed, random_generator
 from pgmlearn.errors import PgmError
-from pgmlearn.inference.evidence import checked_network
 from pgmlearn.learn.parameters.counting import Structure, as_dag, available_counts
 from pgmlearn.learn.parameters.estimators import posterior_mean
 from pgmlearn.model.dag import DAG
 from pgmlearn.model.dataset import MISSING, Dataset
-from pgmlearn.model.network import BayesianNetwork, Table, Tables
+from pgmlearn.model.network import BayesianNetwork, Table, Tables, checked_network
 
 # A variable is seldom seen if under this share of the cases show it.
 SELDOM = 0.2

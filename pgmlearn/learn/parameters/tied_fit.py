@@ -20,7 +20,6 @@ import numpy as np
 
 from pgmlearn.arguments import Seed
 from pgmlearn.errors import ImpossibleCaseError, PgmError
-from pgmlearn.inference.evidence import checked_network
 from pgmlearn.learn.ascent import History, lbfgs
 from pgmlearn.learn.driver import MAX_ITER, TOLERANCE, Fit, Model, Progress, Step, viewing
 from pgmlearn.learn.parameters.estimators import optional_prior, posterior_mean, require_cases
@@ -30,7 +29,7 @@ from pgmlearn.learn.parameters.tie_kinds import SharedTable, Tie, TiedParameter
 from pgmlearn.learn.restarts import Starts, restarted_fit
 from pgmlearn.model.dag import repeated
 from pgmlearn.model.dataset import Dataset
-from pgmlearn.model.network import BayesianNetwork, Table, Tables
+from pgmlearn.model.network import BayesianNetwork, Table, Tables, checked_network
 
 Method = Literal["em", "gradient"]
 

@@ -6,10 +6,9 @@ import numpy as np
 
 from pgmlearn.errors import PgmError
 from pgmlearn.inference.cases import case_log_likelihoods, posteriors
-from pgmlearn.inference.evidence import checked_network
 from pgmlearn.learn.parameters.counting import Indices
 from pgmlearn.model.dataset import MISSING, Codes, Dataset
-from pgmlearn.model.network import BayesianNetwork, Table
+from pgmlearn.model.network import BayesianNetwork, Table, checked_network
 
 
 class PriorMass:
