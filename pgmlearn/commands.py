@@ -17,6 +17,7 @@ class Commands(click.Group):
     def __init__(self, name: str, commands: list[click.Command], help: str) -> None:
         settings = {"help_option_names": ["-h", "--help"]}
         super().__init__(name, commands, help=help, context_settings=settings)
+        click.version_option(package_name="pgmlearn")(self)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)

@@ -87,10 +87,10 @@ def command(
     seed: int,
     **table: Any,
 ) -> None:
-    """Learn a network's arcs and tables from DATA, a CSV, TSV or xlsx file.
+    """Learn a network's arcs and probabilities from a table of cases.
 
-    Cases with gaps are all used, by structural EM. The same command gives the same file.
-    Numeric columns give a Gaussian network, which is written as .json.
+    DATA is a CSV, TSV or xlsx file. Cases with gaps are all used, by structural EM. The same
+    command gives the same file. Numeric columns give a Gaussian network, which is written as .json.
     """
     from pgmlearn import learn
 

@@ -89,6 +89,7 @@ def test_only_final_work_has_a_score(course):
 def test_stale_work_loses_its_score(course):
     course.submitted("right", SUMS).write_text(work(course, "again"))
     assert [table(course)["right"][key] for key in ("status", "score")] == ["stale", ""]
+    assert "Run `pgmgrade grade`" in invoke("export").output
     with (course.folder(SUMS) / "test_hidden.py").open("a") as suite:
         suite.write("# edited\n")
     assert not any(row["score"] or row["points_so_far"] for row in table(course).values())

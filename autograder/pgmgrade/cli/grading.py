@@ -19,7 +19,10 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("chapter")
 @click.argument(
-    "source", metavar="ZIP_OR_FOLDER", required=False, type=click.Path(exists=True, path_type=Path)
+    "source",
+    metavar="[ZIP_OR_FOLDER]",
+    required=False,
+    type=click.Path(exists=True, path_type=Path),
 )
 @click.option(
     "--roster",

@@ -62,6 +62,7 @@ def export(
 ) -> None:
     """Export grades, after late penalties. Work that is ungraded or stale never gets a score."""
     from pgmgrade.grading.final import chapters_to_grade, grades
+    from pgmgrade.grading.records import GradeStatus
     from pgmgrade.output.feedback import published_grades
     from pgmgrade.output.gradescope import write_bundle
     from pgmgrade.output.sheet import Options, fill_sheet
@@ -98,6 +99,8 @@ def export(
         click.echo(f"Wrote {output}: {scored} of {len(found)} rows have a final score.")
         for line in without_score(found):
             click.echo(f"  {line}")
+        if any(grade.status in (GradeStatus.STALE, GradeStatus.UNGRADED) for grade in found):
+            click.echo("Run `pgmgrade grade`, and export again.")
 
 
 @click.command("return")

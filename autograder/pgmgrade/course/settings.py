@@ -55,7 +55,7 @@ grace_minutes = 0
 # [chapters.02_maximum_likelihood]
 # due = 2027-02-01T17:00:00
 # problem_points = 1              # for each by-hand problem; without this they are worth nothing
-# points = {{ count_family = 3 }}   # for single exercises, problems or written questions
+# points = {{ family_counts = 3 }}  # for single exercises, problems or written questions
 # total = 20                      # scales the chapter's points to this sum
 """
 

@@ -32,8 +32,9 @@ Read from the top and run each cell as you reach it. At an exercise, replace
 | `solution(mle_cpd)` | the teaching solution, and why it is written that way |
 | `solution(mle_cpd, use=True)` | that solution in place of yours, marked as such, so that you can go on |
 
-A cell that begins with `%%needs` runs your routines, and waits politely until they are written. Before
-you move a slider, make the prediction that the text asks for: being wrong is the quickest way to learn.
+A cell that begins with `%%needs` runs your routines, and waits politely until they are written. Some
+are folded to one line: Shift+Enter runs them like any other. Before you move a slider, make the prediction
+that the text asks for: being wrong is the quickest way to learn.
 
 ## Problems and practice
 
