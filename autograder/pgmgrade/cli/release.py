@@ -93,7 +93,7 @@ def release(
     for name, settings in chosen.items():
         most = sum(Assignment(course, name).points.values())
         deadline = f"due {settings.due:%a %Y-%m-%d %H:%M %Z}" if settings.due else "no due date"
-        click.echo(f"Released {name}: {round(most, 2):g} points, {deadline}.")
+        click.echo(f"Released {name}: {round(most, 2):g} point{'s' * (most != 1)}, {deadline}.")
     for sentence in [*reveals, *hints_elsewhere(course, {*out, *names}, names)]:
         click.echo(str(sentence))
     if waiting := [name for name in taught if name not in {*out, *names}]:

@@ -141,7 +141,8 @@ def _phenotype(locus: Locus, *words: str) -> Phenotype | None:
         if first > 2:
             raise PgmError(
                 f"the status at {locus.name} is {first}; "
-                "write 2 for affected, 1 for unaffected or 0 for unknown."
+                "write 2 for affected, 1 for unaffected or 0 for unknown. "
+                "Loci come in the order in which the locus file defines them, not in map order."
             )
         return Status(first == 2, *others) if first else None
     if bool(first) != bool(others[0]):

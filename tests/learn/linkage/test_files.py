@@ -123,7 +123,7 @@ def test_ids_belong_to_their_family_and_lines_come_in_any_order(read):
         (1, "1 1 3 2 1 2 1 2 1 2", "own ancestor"),
         (3, "1 0 1 2 1 2 1 3 1 3", "id cannot be 0"),
         (3, "1 3 1 2 3 2 1 3 1 3", "sex is '3'"),
-        (3, "1 3 1 2 1 3 1 3 1 3", "status at Disease is 3"),
+        (3, "1 3 1 2 1 3 1 3 1 3", "status at Disease is 3.* not in map order"),
         (3, "1 3 1 2 1 2 1 0 1 3", r"Marker1 is half typed \(1 0\)"),
         (3, "1 3 1 2 1 2 1 3 1 4", "Marker3 is 1/4, but its alleles are 1 to 3"),
         (3, "1 3 1 2 1 2 A G 1 3", "Marker1 allele 1 is 'A'"),
