@@ -31,18 +31,17 @@ def climb(scorer: FamilyScores, rules: Constraints, arcs: Arcs) -> Iterator[Move
     columns of the gains are renewed. Among tied moves an addition or deletion goes before a
     reversal, then the earlier parent, then the earlier child.
     """
-    n, names = len(arcs), scorer.data.variables
-    gains, path = _all_gains(scorer, rules, arcs), paths(arcs)
-    while n:
+    names, gains, path = scorer.data.variables, _all_gains(scorer, rules, arcs), paths(arcs)
+    while names:
         options = _legal_gains(arcs, gains, path)
         if (best := options.max()) <= 2 * scorer.tolerance:
             return
-        choice = int(np.argmax(options >= best - scorer.tolerance))
+        choice = int((options >= best - scorer.tolerance).argmax())
         kind, u, x = _make_move(arcs, choice)
         for child in (x, u) if kind == "reverse" else (x,):
             gains[:, child] = toggle_gains(scorer, rules, child, parents_in(arcs, child))
         if kind == "add":
-            path[path[:, u] | (np.arange(n) == u)] |= path[x] | (np.arange(n) == x)
+            path[path[:, u]] |= path[x]
         else:
             path = paths(arcs)
         yield Move(kind, names[u], names[x], float(options[choice]))
@@ -71,7 +70,7 @@ def _legal_gains(arcs: Arcs, gains: Table, path: Arcs) -> Table:
     # Adding u -> x closes a cycle if x leads to u; reversing it, if u leads to x another way.
     toggles = np.where(path.T, -inf, gains)
     tails, heads = arcs.nonzero()
-    detour = (path[tails] & arcs.T[heads]).any(axis=1)
+    detour = (path[tails] & arcs.T[heads]).sum(axis=1) > 1
     reversals = np.where(detour, -inf, gains[tails, heads] + gains[heads, tails])
     return np.concatenate([toggles.ravel(), reversals])
 
@@ -109,8 +108,8 @@ def parents_in(arcs: Arcs, child: int) -> Parents:
 
 
 def paths(arcs: Arcs) -> Arcs:
-    """path[u, x] is true if a directed path of one or more arcs leads from u to x."""
-    path = arcs.copy()
+    """path[u, x] is true if u is x, or a directed path leads from u to x."""
+    path = arcs | np.eye(len(arcs), dtype=bool)
     # Warshall's algorithm: let the paths pass through one more variable at a time.
     for x in np.flatnonzero(arcs.any(axis=0) & arcs.any(axis=1)):
         path[path[:, x]] |= path[x]

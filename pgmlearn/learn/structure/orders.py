@@ -199,7 +199,7 @@ class OrderSearch:
         last = next((i for i, x in enumerate(order) if self.options[x].required & bit), len(order))
         own = self.options[v].best(before[last])
         others, costs = 0.0, {last: own[0]}
-        changes: list[tuple[int, Choice]] = []
+        changes = []
         for i in reversed(range(last)):
             x = order[i]
             if self.options[v].required >> x & 1:
@@ -207,18 +207,17 @@ class OrderSearch:
             if own[1] >> x & 1:
                 own = self.options[v].best(before[i])
             if chosen[x][1] & bit:
-                without = self.options[x].best(before[i])
-                others += min(chosen[x][0] - without[0], 0)
-                changes.append((i, without))
+                others += min(chosen[x][0] - self.options[x].best(before[i])[0], 0)
+                changes.append(i)
             elif i < here and (wish := self.options[x].known(before[i] | bit, v, chosen[x][0])):
                 others += wish[0] - chosen[x][0]
-                changes.append((i, wish))
+                changes.append(i)
             costs[i] = own[0] + others
 
         lowest = min(costs.values())
         ties = [i for i, cost in costs.items() if cost <= lowest + self.tolerance / self.n]
         there = ties[int(self.rng.random() * len(ties))]
-        passed = [i for i, _ in changes if min(here, there) <= i < max(here, there)]
+        passed = [i for i in changes if min(here, there) <= i < max(here, there)]
         renewed = {order[i]: before[i] | (bit if i >= there else 0) for i in passed}
         order.insert(there, v)
         touched = 0
