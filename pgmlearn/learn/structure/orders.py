@@ -62,16 +62,21 @@ class ParentSets:
         self._offered, self._explored = {self.required}, set[int]()
         self._rank(-scorer.term(child, members(self.required)), self.required)
 
-    def best(self, allowed: int) -> Choice:
-        """The best known set within `allowed`, improved until no single change helps."""
-        while (choice := self.known(allowed) or self.ranked[-1])[1] not in self._explored:
-            self.explore(choice[1])
-        return choice
+    def best(self, allowed: int, ceiling: Choice = (-inf, 0)) -> Choice:
+        """The best known set within `allowed`, improved until no single change helps.
 
-    def known(self, allowed: int, member: int | None = None, below: float = inf) -> Choice | None:
-        """The best ranked set within `allowed` that holds this member and costs less than that."""
+        Sets ranked above `ceiling` need not be looked at.
+        """
+        rivals = (1 << len(self.ranked) - bisect_left(self.ranked, ceiling)) - 1
+        choice = self.known(allowed, rivals) or self.ranked[-1]
+        if choice[1] in self._explored:
+            return choice
+        self.explore(choice[1])
+        return self.best(allowed)
+
+    def known(self, allowed: int, left: int, below: float = inf) -> Choice | None:
+        """Of the ranked sets with a bit in `left`, the best within `allowed`, if cheap enough."""
         ranked, holding, barred = self.ranked, self.holding, ~allowed
-        left = (1 << len(ranked)) - 1 if member is None else holding.get(member, 0)
         while left and (choice := ranked[-left.bit_length()])[0] < below:
             if not (culprits := choice[1] & barred):
                 return choice
@@ -97,7 +102,8 @@ class ParentSets:
         """Rank a set, unless a ranked subset, with its `newest` member if given, is as good."""
         if score > -inf and parents not in self._offered:
             self._offered.add(parents)
-            if not self.known(parents, newest, below=self.scorer.tolerance - score):
+            rivals = (1 << len(self.ranked)) - 1 if newest is None else self.holding.get(newest, 0)
+            if not self.known(parents, rivals, below=self.scorer.tolerance - score):
                 self._rank(-score, parents)
 
     def _rank(self, cost: float, parents: int) -> None:
@@ -205,13 +211,15 @@ class OrderSearch:
             if self.options[v].required >> x & 1:
                 break
             if own[1] >> x & 1:
-                own = self.options[v].best(before[i])
+                own = self.options[v].best(before[i], own)
             if chosen[x][1] & bit:
-                others += min(chosen[x][0] - self.options[x].best(before[i])[0], 0)
+                without = self.options[x].best(before[i], chosen[x])
+                others += min(chosen[x][0] - without[0], 0)
                 changes.append(i)
-            elif i < here and (wish := self.options[x].known(before[i] | bit, v, chosen[x][0])):
-                others += wish[0] - chosen[x][0]
-                changes.append(i)
+            elif i < here and (with_v := self.options[x].holding.get(v)):
+                if wish := self.options[x].known(before[i] | bit, with_v, below=chosen[x][0]):
+                    others += wish[0] - chosen[x][0]
+                    changes.append(i)
             costs[i] = own[0] + others
 
         lowest = min(costs.values())

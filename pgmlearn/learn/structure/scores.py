@@ -177,7 +177,7 @@ class Scorer(FamilyScores):
         if whole and self.name != "bdeu":
             return self._list(1).take(counts)
         # BDeu needs a list for each mass, which only a large table repays.
-        if whole and cases <= MAX_LISTED and counts.size > 4 * (cases + 1000):
+        if whole and cases <= MAX_LISTED and counts.size > cases + 2000:
             masses, kinds = np.unique(mass, return_inverse=True)
             lists = np.stack([self._list(each) for each in masses])
             return lists.take(kinds.reshape(np.shape(mass)) * (cases + 1) + counts)
