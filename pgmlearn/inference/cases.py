@@ -13,7 +13,7 @@ from pgmlearn.inference.evidence import (
     impossible_case,
     layout_for,
 )
-from pgmlearn.model.dataset import MISSING, Codes, Dataset
+from pgmlearn.model.dataset import MISSING, Codes, Dataset, checked_dataset
 from pgmlearn.model.network import BayesianNetwork, Table, Tables, checked_network
 
 
@@ -107,9 +107,9 @@ def draw_completions(
     network: BayesianNetwork, data: Dataset, copies: int = 1, rng: Seed = None
 ) -> Dataset:
     """Each case `copies` times, sharing its weight, with gaps drawn from P(gaps | the rest)."""
-    job, generator = _Job(network, data), random_generator(rng)
+    (with_gaps,) = (checked_dataset(data).codes == MISSING).any(axis=1).nonzero()
+    job, generator = _Job(network, data, with_gaps), random_generator(rng)
     filled = job.codes.repeat(check_count("copies", copies, least=1), axis=0)
-    (with_gaps,) = (job.codes == MISSING).any(axis=1).nonzero()
     for cases in (with_gaps[some] for some in job.layout.chunks(len(with_gaps))):
         log_z, states = job.plan.draw(job.factors(cases), copies, generator)
         job.require_possible(cases, log_z)
@@ -144,9 +144,9 @@ def weighted_sum(log_p: Table, weights: Table | None) -> float:
 class _Job:
     """A network and its cases under their layout. `cases` is any index into the rows."""
 
-    def __init__(self, network: BayesianNetwork, data: Dataset) -> None:
+    def __init__(self, network: BayesianNetwork, data: Dataset, cases: Any = slice(None)) -> None:
         self.network, self.codes = network, checked_cases(checked_network(network), data).codes
-        self.layout = layout_for(network.dag, self.codes)
+        self.layout = layout_for(network.dag, self.codes[cases])
         self.plan, self.chunks = self.layout.plan, list(self.layout.chunks(len(data)))
         self.theta = self.layout.entries.vector(network.cpds)
 

@@ -39,12 +39,12 @@ class CaseSets:
     """bits[s]: the set of cases in state s. Indexed by a variable, it gives those of its states."""
 
     def __init__(self, columns: Codes, sizes: Sequence[int]) -> None:
-        self.columns, self.sizes = columns, tuple(sizes)
-        codes, self.first, self.later = _states(self.sizes)
+        self.sizes, self.narrow = sizes, np.min_scalar_type(columns.shape[1])
+        codes, self.first, self.later = _states(tuple(sizes))
         owners, codes = np.arange(len(sizes)).repeat(sizes), codes.astype(columns.dtype)[:, None]
         blocks = chunks(len(codes), 4 * BLOCK // (columns.shape[1] + 1))
         self.bits = np.vstack([packed(columns[owners[some]] == codes[some]) for some in blocks])
-        self._later_bits, self.narrow = self.bits[self.later], np.min_scalar_type(columns.shape[1])
+        self._later_bits = self.bits[self.later]
 
     def __getitem__(self, j: int) -> Bits:
         return self.bits[self.first[j] :][: self.sizes[j]]
@@ -82,10 +82,10 @@ class CrossedTables:
     has what they leave over of the smaller table, as in Moore and Lee's AD-trees (1998).
     """
 
-    def __init__(self, everyone: CaseSets) -> None:
-        self._everyone, sizes = everyone, np.array(everyone.sizes)
+    def __init__(self, columns: Codes, everyone: CaseSets) -> None:
+        self._columns, self._everyone, sizes = columns, everyone, np.array(everyone.sizes)
         self._margins = np.bitwise_count(everyone.bits).sum(axis=1, dtype=np.intp)
-        unusual = everyone.columns.shape[1] - np.maximum.reduceat(self._margins, everyone.first)
+        unusual = columns.shape[1] - np.maximum.reduceat(self._margins, everyone.first)
         self.fits_in_memory = unusual.sum() * sizes.sum() / 8 <= MAX_SET_BYTES
         self._work = (unusual * (1 - 1 / sizes)).tolist()
         self._unusual: dict[int, tuple[int, CaseSets]] = {}
@@ -113,7 +113,7 @@ class CrossedTables:
     def _counted(self, variables: tuple[int, ...]) -> Counts:
         without = {y: variables[:i] + variables[i + 1 :] for i, y in enumerate(variables)}
         y = min(variables, key=lambda y: (without[y] not in self._kept, self._work[y]))
-        columns, sizes = self._everyone.columns, self._everyone.sizes
+        columns, sizes = self._columns, self._everyone.sizes
         states = self._everyone.first[y] + np.arange(sizes[y])
         if len(variables) == 1:
             return self._pairs[states]

@@ -217,7 +217,8 @@ class OrderSearch:
                 others += min(chosen[x][0] - without[0], 0)
                 changes.append(i)
             elif i < here and (with_v := self.options[x].holding.get(v)):
-                if wish := self.options[x].known(before[i] | bit, with_v, below=chosen[x][0]):
+                wish = self.options[x].known(before[i] | bit, with_v, below=chosen[x][0])
+                if wish is not None:
                     others += wish[0] - chosen[x][0]
                     changes.append(i)
             costs[i] = own[0] + others

@@ -135,4 +135,4 @@ class SparseCounts:
 
     @cached_property
     def _tables(self) -> CrossedTables:
-        return CrossedTables(self._sets)
+        return CrossedTables(self.columns, self._sets)
