@@ -41,7 +41,7 @@ class FamilyScores(ABC):
         # Scores closer than the tolerance differ by rounding alone, and count as tied.
         self.data, self.tolerance = data, tolerance
         self.sizes = [len(data.states(x)) for x in data.variables]
-        self.groups = [x if ever else None for x, ever in enumerate(forced.any(axis=0))]
+        self.groups = [x if cases.any() else None for x, cases in enumerate(forced.T)]
         self._fits: dict[tuple[int | None, frozenset[int]], float] = {}
         self._larger_fits: dict[tuple[int | None, frozenset[int]], Table] = {}
         self._penalties: dict[tuple[int, float, int, bool], Table] = {}

@@ -66,7 +66,7 @@ class SparseCounts:
         if self.weights is not None and len(data) and np.ptp(self.weights) == 0:
             self.unit, self.weights = float(self.weights[0]), None
         self.count_type = np.min_scalar_type(len(data)) if self.weights is None else np.float64
-        self._cases = {j: np.flatnonzero(~forced[:, j]) for j in np.flatnonzero(forced.any(axis=0))}
+        self._cases = {j: np.flatnonzero(~each) for j, each in enumerate(forced.T) if each.any()}
 
     def configurations(self, variables: Sequence[int]) -> tuple[Indices, int]:
         """Number each case's configuration. Also return a bound on the numbers, at most M + 1."""
