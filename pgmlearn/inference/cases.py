@@ -7,12 +7,7 @@ from typing import Any
 import numpy as np
 
 from pgmlearn.arguments import Seed, check_count, random_generator
-from pgmlearn.inference.evidence import (
-    Batch,
-    checked_cases,
-    impossible_case,
-    layout_for,
-)
+from pgmlearn.inference.evidence import Batch, checked_cases, impossible_case, layout_for
 from pgmlearn.model.dataset import MISSING, Codes, Dataset, checked_dataset
 from pgmlearn.model.network import BayesianNetwork, Table, Tables, checked_network
 

@@ -1,14 +1,14 @@
 """Running a tree of contractions on one chunk of cases: forwards, backwards, or tracing back."""
 
-import math
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pgmlearn.inference.kernels import Arithmetic, Kernel
-from pgmlearn.inference.tree import Scope, Tree
+from pgmlearn.inference.tree import Scope, Tree, entries
 from pgmlearn.model.network import Table
 
 # The kernel, the positions of its two operands, and the position of its result.
@@ -22,12 +22,9 @@ class Circuit:
         tree = Tree(sizes, leaves, passes)
         self.scopes, self.steps = tree.scopes, tree.contractions()
         self.root, self.cases = tree.root, tree.cases
-        self._sizes = [*sizes, -1]
+        self._sizes = [*sizes, 1]
+        self.entries = partial(entries, self._sizes)  # of a table, for one case
         self._programs: dict[object, Program] = {}
-
-    def entries(self, scope: Scope) -> int:
-        """The size of a table for one case."""
-        return abs(math.prod(map(self._sizes.__getitem__, scope)))
 
     def forward(self, arithmetic: Arithmetic, leaves: list[Table], keep: bool = True) -> list[Any]:
         """The value of every table or, without `keep`, of the root alone."""

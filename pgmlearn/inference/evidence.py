@@ -5,8 +5,6 @@ is always observed is substituted into its tables, which takes it out of the pla
 always observed needs no inference at all.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -49,7 +47,7 @@ class Layout:
         observed: Names,
         always: Names,
         hidden: Names | None = None,
-        passes: int = TYPICAL_PASSES,
+        passes: float = TYPICAL_PASSES,
     ) -> None:
         self.entries, self.observed, self.hidden = Entries(dag), observed, hidden
         inferred = [x for x in dag.variables if not always.issuperset(dag.family(x))]
@@ -118,7 +116,7 @@ def layout_for(dag: DAG, codes: Codes, for_counts: bool = False) -> Layout:
     """The layout that suits these cases' gaps. Layouts and their plans are cached."""
     observed = frozenset(compress(dag.variables, codes.min(axis=0, initial=0) > MISSING))
     if len(codes) < FEW_CASES and len(observed) < len(dag.variables):
-        general = _general_layout(dag)
+        general = _general_layout(dag, passes=1 if for_counts else 0.1)  # an E-step is repeated
         if general and len(codes) * general.plan.stored_entries < FEW_ENTRIES:
             return general
     hidden = frozenset(compress(dag.variables, codes.max(axis=0, initial=MISSING) == MISSING))
@@ -130,10 +128,9 @@ cached_layout = lru_cache(maxsize=64)(Layout)
 
 
 @lru_cache(maxsize=64)
-def _general_layout(dag: DAG) -> Layout | None:
+def _general_layout(dag: DAG, passes: float) -> Layout | None:
     with suppress(TooLargeError):
-        # Only small jobs use it, so plan briefly.
-        return Layout(dag, frozenset(), frozenset(), passes=1)
+        return Layout(dag, frozenset(), frozenset(), passes=passes)
     return None
 
 

@@ -6,19 +6,18 @@ a the contraction of (the derivative by out) and b into a, so one kernel serves 
 """
 
 import math
-from collections.abc import Callable, Iterable, Sequence
-from functools import partial
-from itertools import chain
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 from string import ascii_letters
 from typing import Any
 
 import numpy as np
 
-from pgmlearn.inference.tree import Scope
+from pgmlearn.inference.tree import Scope, entries
 from pgmlearn.model.network import Table
 
 Kernel = Callable[[Table, Table], Table]
-# Makes the kernel for scopes (a, b, out). The last of the sizes is -1, for the cases.
+# Makes the kernel for scopes (a, b, out). The last of the sizes is 1, for the cases.
 Arithmetic = Callable[[Scope, Scope, Scope, Sequence[int]], Kernel]
 
 # A matrix product per case repays moving the cases to the front once it reuses entries this often.
@@ -33,11 +32,11 @@ def sum_product(a: Scope, b: Scope, out: Scope, sizes: Sequence[int]) -> Kernel:
         left, right = _spread(a, out), _spread(b, out)
         return lambda x, y: x[left] * y[right]
     if len(sizes) - 1 in a & b & out:
-        i, j, k, s = [_entries(group, sizes) for group in (a - b, b - a, a - out, a & b & out)]
-        large = abs(i * j * k * s) >= LARGE_CLIQUE
-        if not large and i * j * k < REUSE_FOR_MATMUL * (i * k + k * j + i * j):
+        i, j, k, s = [entries(sizes, group) for group in (a - b, b - a, a - out, a & b & out)]
+        if i * j * k * s < LARGE_CLIQUE and i * j * k < REUSE_FOR_MATMUL * (i * k + k * j + i * j):
             return _einsum(a, b, out)
-    return _matmul(a, b, out, sizes)
+    # The cases stay innermost in memory: BLAS reads a transposed matrix without copying it.
+    return matmul(sorted(a), sorted(b), sorted(out), flip=len(sizes) - 1 in a - out)
 
 
 def log_sum_product(a: Scope, b: Scope, out: Scope, sizes: Sequence[int]) -> Kernel:
@@ -56,30 +55,35 @@ def _einsum(a: Scope, b: Scope, out: Scope) -> Kernel:
     return partial(np.einsum, f"{left},{right}->{result}")
 
 
-def _matmul(a: Scope, b: Scope, out: Scope, sizes: Sequence[int]) -> Kernel:
-    """out[s, i, j] = sum_k a[s, i, k] b[s, k, j], where each index is a group of variables."""
-    cases = len(sizes) - 1
-    if cases in a - b:
-        swapped = _matmul(b, a, out, sizes)
+def matmul(a: Sequence[Any], b: Sequence[Any], out: Sequence[Any], flip: bool = False) -> Kernel:
+    """out[s, i, j] = sum_k a[s, i, k] b[s, k, j], where each index is a group of variables.
+
+    The axes may be in any order, and of any size. With `flip`, b is laid out as [s, j, k].
+    """
+    s, k = [v for v in out if v in a and v in b], [v for v in a if v not in out]
+    i, j = [v for v in out if v not in b], [v for v in out if v not in a]
+    if i and i[-1] == out[-1]:  # the last axis should be innermost
+        swapped = matmul(b, a, out, flip)
         return lambda x, y: swapped(y, x)
-    s, i, j, k = map(sorted, (a & b & out, a - b, b - a, a - out))
-
-    def grouped(scope: Scope, *groups: list[int]) -> tuple[list[int], list[int]]:
-        axes = list(map(sorted(scope).index, chain(*groups)))
-        return axes, [max(-1, _entries(group, sizes)) for group in groups]
-
-    # The cases stay innermost in memory: BLAS reads a transposed matrix without copying it.
-    flip = cases in k
-    a_axes, a_shape = grouped(a, s, i, k)
-    b_axes, b_shape = grouped(b, s, j, k) if flip else grouped(b, s, k, j)
-    out_shape = [sizes[v] for v in s + i + j]
-    out_axes = [(s + i + j).index(v) for v in sorted(out)]
+    a_axes, b_axes = [*map(a.index, s + i + k)], [*map(b.index, s + j + k if flip else s + k + j)]
+    out_axes, n_s, n_k = [*map((s + i + j).index, out)], len(s), len(k)
+    if n_s <= len(i) == len(j) == n_k == 1 and not flip:  # no axes to merge
+        return lambda x, y: (x.transpose(a_axes) @ y.transpose(b_axes)).transpose(out_axes)
 
     def contract(x: Table, y: Table) -> Table:
-        x, y = x.transpose(a_axes).reshape(a_shape), y.transpose(b_axes).reshape(b_shape)
-        return (x @ (y.mT if flip else y)).reshape(out_shape).transpose(out_axes)
+        x, y = x.transpose(a_axes), y.transpose(b_axes)
+        stack, inner, shape = _merged(x.shape, y.shape, n_s, n_k, flip)
+        y = y.reshape(stack, -1, inner).mT if flip else y.reshape(stack, inner, -1)
+        return (x.reshape(stack, -1, inner) @ y).reshape(shape).transpose(out_axes)
 
     return contract
+
+
+@lru_cache(maxsize=2**12)
+def _merged(a: tuple[int, ...], b: tuple[int, ...], n_s: int, n_k: int, flip: bool) -> tuple:
+    """From the operands' shapes, the entries of the groups s and k, and the result's shape."""
+    j = b[n_s:-n_k] if flip else b[n_s + n_k :]
+    return math.prod(a[:n_s]), math.prod(a[-n_k:]), a[:-n_k] + j
 
 
 def _in_logs(a: Scope, b: Scope, out: Scope, reduce: Callable[..., Table]) -> Kernel:
@@ -96,11 +100,6 @@ def _log_sum_exp(terms: Table, axes: tuple[int, ...]) -> Table:
     top[top == -np.inf] = 0
     terms -= top
     return np.log(np.exp(terms, out=terms).sum(axes)) + top.squeeze(axes)
-
-
-def _entries(variables: Iterable[int], sizes: Sequence[int]) -> int:
-    """The product of their sizes, which is negative if they include the cases."""
-    return math.prod(map(sizes.__getitem__, variables))
 
 
 def _spread(scope: Scope, within: Scope) -> tuple[Any, ...]:

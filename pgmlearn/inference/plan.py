@@ -318,7 +318,7 @@ class Plan:
                     if n <= size and not len(redo):
                         return log_z, parts  # there is nothing to add them to
                     add(parts, cases)
-                if len(redo) and _log_least_term(chunk) > log_bound - SAFE_LOG_RANGE:
+                if len(redo) and log_least_term(chunk) > log_bound - SAFE_LOG_RANGE:
                     continue  # no positive sum could be that small, so they are truly impossible
                 for some in (redo[part] for part in chunks(len(redo), self._careful_chunk_size)):
                     values = circuit.forward(log_sum_product, self._logs(chunk, some), bool(chosen))
@@ -337,7 +337,7 @@ def cached_plan(
     return Plan(dict(cardinalities), scopes, *options)
 
 
-def _log_least_term(tables: list[Table]) -> float:
+def log_least_term(tables: list[Table]) -> float:
     """The log of a lower bound on every product of entries that is not 0."""
     return sum(math.log(table.min(where=table > 0, initial=1)) for table in tables)
 

@@ -7,8 +7,8 @@ from functools import lru_cache
 import numpy as np
 
 from pgmlearn.errors import PgmError
-from pgmlearn.inference.plan import SAFE_LOG_RANGE, Plan, cached_plan, check_clique
-from pgmlearn.inference.unplanned import Symbols
+from pgmlearn.inference.plan import cached_plan, check_clique
+from pgmlearn.inference.unplanned import LEAST_SUM, Symbols
 from pgmlearn.model.dag import DAG
 from pgmlearn.model.network import BayesianNetwork, Table, Tables, checked_network
 
@@ -37,8 +37,7 @@ def query(
     kept = {x: chr(ord(symbols.end) + i) for i, x in enumerate(asked)}
     factors = [*symbols.factors(network.cpds, kept, seen), (probe, "".join(kept.values()))]
     joint = symbols.sum_out(factors, probe.size)
-    # A smaller sum may have lost digits, which a plan never does.
-    if joint is not None and (total := joint.sum()) > math.exp(-SAFE_LOG_RANGE):
+    if joint is not None and (total := joint.sum()) > LEAST_SUM:
         return joint / total
     names = symbols.names | {v: x for x, v in kept.items()}
     scopes = tuple(tuple(names[v] for v in scope) for _, scope in factors)
@@ -57,7 +56,9 @@ def family_marginals(network: BayesianNetwork, dag: DAG | BayesianNetwork | None
     The variables and states of `dag` are matched to the network's by name.
     """
     own = checked_network(network).dag
-    _, tables = _prior_plan(own).marginals(list(network.cpds.values()))
+    sizes = tuple((x, len(states)) for x, states in own.domain.items())
+    plan = cached_plan(sizes, tuple(map(own.family, own.variables)), (), True)
+    _, tables = plan.marginals(list(network.cpds.values()))
     marginals = dict(zip(own.variables, tables, strict=True))
     if dag is None or dag == own:
         return marginals
@@ -100,12 +101,6 @@ def _codes_in(network: BayesianNetwork, other: DAG | BayesianNetwork, x: str) ->
             f"and {', '.join(other.states(x))} in the other. They must have the same names."
         )
     return [network.code(x, state) for state in other.states(x)]
-
-
-@lru_cache(maxsize=64)
-def _prior_plan(dag: DAG) -> Plan:
-    sizes = {x: len(states) for x, states in dag.domain.items()}
-    return Plan(sizes, map(dag.family, dag.variables), probabilities=True)
 
 
 _symbols = lru_cache(maxsize=64)(Symbols)

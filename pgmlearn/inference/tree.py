@@ -9,7 +9,8 @@ import heapq
 import math
 import random
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import cache, partial
 from itertools import chain
 
 MAX_CLIQUE = 2**26
@@ -32,6 +33,11 @@ MAX_TRIALS = 20_000
 FIRST_TEMPERATURE = 0.15
 
 
+def entries(sizes: Sequence[int], scope: Iterable[int]) -> int:
+    """The size of a table over these variables."""
+    return math.prod(map(sizes.__getitem__, scope))
+
+
 class Tree:
     """The tables' scopes, leaves first, and the contractions that join them into one.
 
@@ -41,8 +47,7 @@ class Tree:
     def __init__(self, sizes: Sequence[int], leaves: Sequence[Scope], passes: float) -> None:
         self.cases = len(sizes)
         self.scopes = list(leaves)
-        self._sizes = [*sizes, TYPICAL_CASES]
-        self._known_entries: dict[Scope, int] = {}
+        self._entries = cache(partial(entries, [*sizes, TYPICAL_CASES]))
         self._children: dict[int, tuple[int, int]] = {}
         self._uses = Counter(chain.from_iterable(leaves))
         self._eliminate()
@@ -67,7 +72,7 @@ class Tree:
 
     def _eliminate(self) -> None:
         """Bucket elimination: a table waits in the bucket of its first variable."""
-        buckets: list[list[tuple[int, int]]] = [[] for _ in self._sizes]
+        buckets: list[list[tuple[int, int]]] = [[] for _ in range(self.cases + 1)]
 
         def put(node: int) -> None:
             scope = self.scopes[node]
@@ -153,8 +158,3 @@ class Tree:
         if not (self.cases in a and self.cases in b):
             work /= MATMUL_SPEEDUP
         return work + MEMORY_COST * self._entries(out)
-
-    def _entries(self, scope: Scope) -> int:
-        if scope not in self._known_entries:
-            self._known_entries[scope] = math.prod(map(self._sizes.__getitem__, scope))
-        return self._known_entries[scope]

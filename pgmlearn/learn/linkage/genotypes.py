@@ -28,6 +28,8 @@ Numbers = NDArray[np.intp]
 Variable = tuple[str, int, int, int]  # "G" for an allele or "S" for a selector; person, locus, side
 Best = tuple[float, dict[Variable, int]]  # the log of the largest probability, and where it lies
 
+WORTH_SPLITTING = 2**17  # multiplications saved in the sum over a trio, on one map
+
 
 class Choices(NamedTuple):
     """A family's cells: each has `counts[locus, person]` rows, from `starts[locus, person]` on.
@@ -52,12 +54,15 @@ class Choices(NamedTuple):
 
 
 class States(NamedTuple):
-    """One person's states. Each is a pair (h, k), of a paternal and a maternal haplotype."""
+    """One person's states. Each is a pair (h, k), of a paternal and a maternal haplotype.
+
+    A child with many is *split*: tables have axes for h and k, in place of one for the state.
+    """
 
     sets: np.ndarray  # [state, side, locus]: their alleles
-    places: Numbers  # where they lie among all the pairs, taken row by row
-    weights: Table  # [1, h, k]: as in `Choices`, and 0 for a pair that is no state
-    kinds: list[Numbers]  # [the father's state, h] and [the mother's, k]; a founder has none
+    places: Numbers  # where they lie in `weights`, taken row by row
+    weights: Table  # [state] or [h, k]: as in `Choices`, and 0 for a pair that is no state
+    kinds: list[Numbers]  # by side, [that parent's state, own state or haplotype], if a child
 
 
 def possible_genotypes(
@@ -106,27 +111,36 @@ def all_states(families: Sequence[Family], choices: Sequence[Choices]) -> list[S
 
     # The haplotypes of person i on side s belong to the owner 2 i + s.
     owner = np.concatenate([2 * person, 2 * person + 1])
-    haplotypes, widths, numbers = _distinct(np.hstack(sets), owner)
+    distinct, widths, numbers = _distinct(np.hstack(sets), owner)
     (h, k), shapes = numbers.reshape(2, -1), widths.reshape(-1, 2)
-    places, areas = h * shapes[person, 1] + k, shapes.prod(axis=1)
+    (parent, child, side), couples = _meioses(families), np.zeros((2, len(sizes)))
+    couples[side, child] = sizes[parent]
+    split = couples.prod(axis=0) * (sizes - shapes.min(axis=1)) > WORTH_SPLITTING
+    places = np.where(split[person], h * shapes[person, 1] + k, state)
+    areas = np.where(split, shapes.prod(axis=1), sizes)
     weights = np.zeros(areas.sum())
     weights[_firsts(areas)[person] + places] = np.exp(choices[0].log_weights[rows].sum(axis=0))
 
-    parent, child, side = _meioses(families)
-    taker = 2 * child + side
-    meiosis, entry = _spread(sizes[parent] * widths[taker])
-    row, column = np.divmod(entry, widths[taker][meiosis])
-    row += _firsts(sizes)[parent][meiosis]
-    column += _firsts(widths)[taker][meiosis]
-    kinds = np.zeros(len(entry), np.int64)
+    # A meiosis has a row for each state of the parent, and `width` haplotypes from the `first` on.
+    haplotypes, taker = np.hstack([*sets, distinct]), 2 * child + side
+    own = _firsts(sizes)[child] + side * len(person)
+    first = np.where(split[child], 2 * len(person) + _firsts(widths)[taker], own)
+    width = np.where(split[child], widths[taker], sizes[child])
+    meiosis, row = _spread(sizes[parent])
+    given, width_of_row = sets.take(_firsts(sizes)[parent][meiosis] + row, 2), width[meiosis]
+    column = (first[meiosis] - _firsts(width_of_row)).repeat(width_of_row)
+    got = haplotypes.take(column + np.arange(len(column)), 1)
+    kinds = np.zeros(len(column), np.min_scalar_type(-(4 ** len(got))))
     for s, j in reversed([*np.ndindex(sets.shape[:2])]):
-        kinds = 2 * kinds + (sets[s, j].take(row) & haplotypes[j].take(column) != 0)
+        kinds += kinds + (given[s, j].repeat(width_of_row) & got[j] != 0)
 
-    by_state, grids = sets.transpose(2, 0, 1), _cut(weights, np.ones_like(areas), *shapes.T)
-    parts = zip(_slices(sizes), grids, strict=True)
-    people = [States(by_state[own], places[own], grid, []) for own, grid in parts]
-    for i, table in zip(child.tolist(), _cut(kinds, sizes[parent], widths[taker]), strict=True):
-        people[i].kinds.append(table)
+    by_state, shares = sets.transpose(2, 0, 1), zip(_slices(sizes), _slices(areas), strict=True)
+    people = [States(by_state[own], places[own], weights[area], []) for own, area in shares]
+    for i in np.flatnonzero(split):
+        people[i] = people[i]._replace(weights=people[i].weights.reshape(shapes[i]))
+    parts = zip(child.tolist(), _slices(sizes[parent] * width), width.tolist(), strict=True)
+    for i, own, n in parts:
+        people[i].kinds.append(kinds[own].reshape(-1, n))
     return people
 
 
@@ -229,9 +243,3 @@ def _distinct(sets: np.ndarray, owner: Numbers) -> tuple[np.ndarray, Numbers, Nu
 
 def _slices(counts: Numbers) -> Iterator[slice]:
     return starmap(slice, pairwise([0, *counts.cumsum().tolist()]))
-
-
-def _cut(flat: np.ndarray, *axes: Numbers) -> list[np.ndarray]:
-    """The tables that lie end to end in `flat`, given each one's length on each axis."""
-    parts = zip(_slices(np.prod(axes, axis=0)), np.transpose(axes).tolist(), strict=True)
-    return [flat[part].reshape(shape) for part, shape in parts]

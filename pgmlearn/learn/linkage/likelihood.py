@@ -1,6 +1,6 @@
 """The probability of a pedigree's phenotypes, as a function of the recombination fractions."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from itertools import compress, pairwise
 
@@ -8,9 +8,9 @@ import numpy as np
 
 from pgmlearn.errors import MendelianError
 from pgmlearn.learn.linkage.by_allele import AlleleNetwork
-from pgmlearn.learn.linkage.by_person import may_underflow, person_networks
+from pgmlearn.learn.linkage.by_person import PersonNetwork, may_underflow, person_networks
 from pgmlearn.learn.linkage.genotypes import possible_genotypes
-from pgmlearn.learn.linkage.network import Network, chances_on
+from pgmlearn.learn.linkage.network import chances_on
 from pgmlearn.model.network import Table
 from pgmlearn.pedigree import Family, Locus, Pedigree, Person, across
 
@@ -35,7 +35,7 @@ class PedigreeLikelihood:
     def by_family(self, maps: Table) -> Table:
         """[family, map]: ln L, which is -inf on every map for a family with a Mendelian error."""
         chances = chances_on(maps)
-        return np.array([x.log_likelihood(chances) for x in self._networks(maps)])[self._like]
+        return self._logs(maps, chances, lambda i: self._by_allele(i).log_likelihood(chances))
 
     def __call__(self, maps: Table) -> Table:
         """ln L on each map."""
@@ -49,14 +49,14 @@ class PedigreeLikelihood:
         keys = [tuple(f"{theta:.14g}" for theta in row) for row in closed]
         distinct = dict(zip(keys, closed, strict=True))
         apart, n = np.array([[0.5, *row] for row in distinct.values()]), len(maps)
-        chances, logs = np.hstack([chances_on(maps), chances_on(apart, [position, *others])]), []
-        for i, network in enumerate(self._networks(maps)):
-            if isinstance(network, AlleleNetwork):  # whose links follow the order of the loci
-                baseline = self._by_allele(i, position, *others).log_likelihood(chances[:, n:])
-                logs.append(np.append(network.log_likelihood(chances[:, :n]), baseline))
-            else:
-                logs.append(network.log_likelihood(chances))
-        total = self.checked(np.array(logs)[self._like]).sum(axis=0)
+        chances = np.hstack([chances_on(maps), chances_on(apart, [position, *others])])
+
+        def by_allele(i: int) -> Table:
+            """This network's links follow the order of the loci, so the baseline has its own."""
+            baseline = self._by_allele(i, position, *others).log_likelihood(chances[:, n:])
+            return np.append(self._by_allele(i).log_likelihood(chances[:, :n]), baseline)
+
+        total = self.checked(self._logs(maps, chances, by_allele)).sum(axis=0)
         return total[:n], total[n:][[list(distinct).index(key) for key in keys]]
 
     def derivatives(self, maps: Table) -> tuple[Table, Table]:
@@ -67,7 +67,8 @@ class PedigreeLikelihood:
             # A chance is linear in each fraction, so its slope is its rise from 0 to 1.
             low, high = (chances_on(np.where(moved, theta, maps)) for theta in (0, 1))
             slopes[:, j] = high - low
-        networks = self._networks(maps, peeling=False)
+        people = enumerate(self._people(maps))
+        networks = [x if x and x.has_small_plan else self._by_allele(i) for i, x in people]
         rows = np.array([network.derivatives(chances, slopes) for network in networks])[self._like]
         log_l = self.checked(rows[:, 0]).sum(axis=0)
         return log_l, np.where(log_l > -np.inf, rows[:, 1:].sum(axis=0), np.nan)
@@ -92,10 +93,13 @@ class PedigreeLikelihood:
                 raise MendelianError(faults)
         return logs
 
-    def _networks(self, maps: Table, peeling: bool = True) -> list[Network]:
-        people = {} if may_underflow(maps) else self._by_person
-        small = {i: x for i, x in people.items() if (peeling and x.order) or x.has_small_plan}
-        return [small.get(i) or self._by_allele(i) for i in range(max(self._like) + 1)]
+    def _logs(self, maps: Table, chances: Table, by_allele: Callable[[int], Table]) -> Table:
+        quick = [x.log_likelihood_if_quick(chances) if x else None for x in self._people(maps)]
+        return np.array([by_allele(i) if x is None else x for i, x in enumerate(quick)])[self._like]
+
+    def _people(self, maps: Table) -> list[PersonNetwork | None]:
+        networks = {} if may_underflow(maps) else self._by_person
+        return list(map(networks.get, range(max(self._like) + 1)))
 
 
 def planned(pedigree: Pedigree) -> PedigreeLikelihood:

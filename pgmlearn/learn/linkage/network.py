@@ -7,13 +7,13 @@ serves every map at once. `maps` are rows of recombination fractions.
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from pgmlearn.errors import TooLargeError
-from pgmlearn.inference import Plan
+from pgmlearn.inference.plan import Plan, cached_plan
 from pgmlearn.inheritance import crossover_table
 from pgmlearn.learn.linkage.genotypes import Numbers
 from pgmlearn.model.memory import chunks
@@ -28,8 +28,8 @@ class Factors(NamedTuple):
     """Each variable's number of states; and by scope, tables of numbers and tables of kinds."""
 
     sizes: dict[Any, int]
-    fixed: dict[tuple, Table]
-    kinds: dict[tuple, Numbers]
+    fixed: dict[Any, Table]
+    kinds: dict[Any, Numbers]
     log_constant: float = 0.0
 
 
@@ -51,7 +51,7 @@ class Network:
         batched = range(len(fixed), len(fixed) + len(kinds))
         options = (*fixed, *kinds), batched, self.probabilities, self.passes
         try:
-            return _plan(tuple(sizes.items()), *options)
+            return cached_plan(tuple(sizes.items()), *options)
         except TooLargeError as error:
             raise too_large(self.family, FEWER) from error
 
@@ -119,8 +119,3 @@ def too_large(family: Family, remedy: str) -> TooLargeError:
     """The refusal, in a geneticist's terms."""
     who = f"Family {family.id} ({len(family.people)} people)"
     return TooLargeError(f"{who} needs more memory than exact inference may use. {remedy}")
-
-
-@lru_cache(maxsize=256)
-def _plan(sizes: tuple[tuple[Any, int], ...], *options: Any) -> Plan:
-    return Plan(dict(sizes), *options)

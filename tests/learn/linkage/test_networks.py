@@ -1,4 +1,4 @@
-"""Peeling, the network of people and that of alleles against each other, and the choice of one."""
+"""The network of people, planned or not, against that of alleles; and the choice of one."""
 
 import math
 from dataclasses import replace
@@ -10,10 +10,10 @@ from pytest import approx
 
 import pgmlearn as pgm
 from pgmlearn.learn import linkage
-from pgmlearn.learn.linkage import by_person, lods
+from pgmlearn.learn.linkage import by_person, genotypes, lods
+from pgmlearn.learn.linkage.by_allele import AlleleNetwork
 from pgmlearn.learn.linkage.genotypes import possible_genotypes
-from pgmlearn.learn.linkage.network import Network, chances_on
-from pgmlearn.learn.linkage.peeling import peeled
+from pgmlearn.learn.linkage.network import chances_on
 from pgmlearn.pedigree import Family, Genotype, Marker, Pedigree, Person, Status
 
 COUSINS = {**SIBLINGS, "e": (), "f": (), "g": ("c", "e"), "h": ("f", "d"), "i": ("g", "h")}
@@ -44,7 +44,9 @@ def test_all_three_ways_give_the_same_answers(seed, monkeypatch):
     monkeypatch.setattr(by_person, "ENTRIES_PER_GENOTYPE", 10**6)
     assert person_network(pedigree)
     quick = answers(pedigree, "people")
-    monkeypatch.setattr(by_person, "peeling_order", lambda family: None)
+    monkeypatch.setattr(genotypes, "WORTH_SPLITTING", 0)
+    assert quick == approx(answers(pedigree, "split"), abs=1e-9)
+    monkeypatch.setattr(by_person, "SPARE", -math.inf)
     assert quick == approx(answers(pedigree, "planned"), abs=1e-9)
     monkeypatch.setattr(by_person, "MAX_ENTRIES", 0)
     assert quick == approx(answers(pedigree, "alleles"), abs=1e-9)
@@ -67,15 +69,40 @@ def without_loops(n_couples, rng):
     return parents | {"alone": ()}
 
 
-@pytest.mark.parametrize("seed", range(20))
-def test_peeling_any_family_without_loops_gives_what_its_plan_does(seed):
+@pytest.mark.parametrize("seed", range(24))
+def test_a_family_without_loops_needs_no_plan(seed, monkeypatch):
+    monkeypatch.setattr(genotypes, "WORTH_SPLITTING", [-1, 0, 2**17, math.inf][seed % 4])
     rng = np.random.default_rng(seed)
-    pedigree = simulated(without_loops(1 + seed % 6, rng), [3, 2], seed % 3, rng)
+    pedigree = simulated(without_loops(1 + seed // 4, rng), [3, 2], seed % 3, rng, missing=0.4)
     family = Family("1", rng.permutation(pedigree.family().people))
     network = person_network(replace(pedigree, families=[family]))
     chances = chances_on(np.array([[0.1, 0.3], [0, 0.5], [0, 0]]))
-    planned = Network.log_likelihood(network, chances)
-    assert peeled(network.order, network.people, chances) == approx(planned, abs=1e-10)
+    quick = network.log_likelihood_if_quick(chances)
+    assert "plan" not in vars(network)
+    assert quick == approx(network.log_likelihood(chances), abs=1e-10)
+    [choices] = possible_genotypes([family], pedigree.loci, "likelihood")
+    assert quick == approx(AlleleNetwork(family, choices).log_likelihood(chances), abs=1e-10)
+
+
+@pytest.mark.parametrize("most_entries", [by_person.MAX_ENTRIES, 50])
+def test_a_sibship_too_improbable_for_a_double(most_entries, monkeypatch):
+    monkeypatch.setattr(by_person, "MAX_ENTRIES", most_entries)
+    loci, one, both = [Marker(x, (0.5, 0.5)) for x in "AB"], Genotype(1, 1), Genotype(1, 2)
+    people = [Person("a", None, None, "male", (both, both))]
+    people += [Person("b", None, None, "female", (one, one))]
+    people += [Person(str(i), "a", "b", "male", (one, [one, both][i % 2])) for i in range(1, 21)]
+    family = Family(str(most_entries), people)
+    expected = 26 * math.log(0.5) + 10 * math.log(1e-40)  # in either phase, half are recombinant
+    logs = linkage.lod_curve(Pedigree([family], loci, (0.1,)), [0, 1e-40], "A").ln_likelihoods
+    assert logs == approx([-math.inf, expected])
+
+
+def test_a_family_too_large_for_a_double_needs_no_plan():
+    pedigree = simulated(without_loops(90, np.random.default_rng(0)), [9, 8], 1, 0, missing=0)
+    network, chances = person_network(pedigree), chances_on(np.array([[0.1, 0.3], [0.2, 0.5]]))
+    quick = network.log_likelihood_if_quick(chances)
+    assert quick.max() < -750 and "plan" not in vars(network)
+    assert quick == approx(network.log_likelihood(chances), abs=1e-9)
 
 
 def test_families_worked_out_together_score_as_they_do_alone():
@@ -86,12 +113,12 @@ def test_families_worked_out_together_score_as_they_do_alone():
     assert linkage.lod_curve(replace(drawn[0], families=families)).lods == approx(alone)
 
 
-def test_a_family_may_be_small_enough_to_peel_and_too_large_to_plan(monkeypatch):
+def test_a_family_may_be_small_enough_to_sum_and_too_large_to_plan(monkeypatch):
     pedigree = pgm.load_pedigree("untyped_people")
     expected = answers(pedigree, "planned")
     monkeypatch.setattr(by_person, "MAX_ENTRIES", person_network(pedigree).entries // 4)
     assert not person_network(pedigree).has_small_plan
-    assert answers(pedigree, "peeled") == approx(expected, abs=1e-9)
+    assert answers(pedigree, "unplanned") == approx(expected, abs=1e-9)
 
 
 def test_a_dozen_loci_of_which_few_tell_anything():
