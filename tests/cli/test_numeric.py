@@ -112,6 +112,11 @@ def test_a_number_follows_its_neighbours_or_is_refused(tmp_path, cells, beside, 
         assert pgm.read_measurements(path, ["x", "y"]).column("x").tolist() == expected
 
 
+def test_a_nul_in_a_frame_does_not_shift_the_cases():
+    with pytest.raises(pgm.PgmError, match=r"row 1, column x: .* is not a number"):
+        pgm.read_measurements(pd.DataFrame({"x": ["1.5", "2\x003", "4.5"]}))
+
+
 def test_frames_workbooks_long_files_and_totals_give_the_same_numbers(tmp_path):
     assert np.array_equal(pgm.read_measurements(FRAME).values, FRAME)
     totals = pd.concat([FRAME.assign(field="a"), FRAME.sum().to_frame().T.assign(field="Total")])

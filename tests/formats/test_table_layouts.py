@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import pgmlearn as pgm
 from pgmlearn.formats import read_table
-from pgmlearn.formats.tables import bulk, delimited
+from pgmlearn.formats.tables import bulk, delimited, numbers
 
 FARM = pgm.DAG({"Area": ["EU", "NA", "far NA east"], "Dose": ["1", "2"]})
 CASES = pgm.Dataset(FARM, [[0, 0], [1, -1], [-1, 1], [2, 1], [-1, -1], [1, 0]])
@@ -84,6 +84,48 @@ def test_reading_in_bulk_changes_nothing(tmp_path_factory, sample, odd, ends_in_
         return reading.data, reading.lines.tolist(), reading.report()
 
     assert outcome(500, delimited.read_in_bulk) == outcome(1_000_000, lambda *_: None)
+
+
+ODD_NUMBERS = [
+    "",
+    " ",
+    "?",
+    "nan",
+    "inf",
+    "1e999",
+    "1_0",
+    "0x10",
+    "#1",
+    "1 2",
+    "1 234",
+    "−2",
+    "(3)",
+]
+ODD_NUMBERS += ["1,234", "1.234", "2,5", "2.5", "1.234,5", "+.5", "5,", "-0", "1E-5", '"7"', "7 "]
+ODD_NUMBERS += ["0.1234567890123456789", "9007199254740993", "(3)", "Total", '"7\n"']
+
+
+@given(
+    st.sampled_from(["{}", "{}.25", "{},25", "{}.125", "{},125", "0.{}e-3"]),
+    st.dictionaries(st.sampled_from([5, 150, 298, 299]), st.sampled_from(ODD_NUMBERS), max_size=2),
+)
+def test_reading_numbers_in_bulk_changes_nothing(tmp_path_factory, form, odd):
+    path = tmp_path_factory.getbasetemp() / "numbers.csv"
+    lines = [f"{odd.get(i, form.format(i * 7 % 311))};{i * 5 % 307}\n" for i in range(300)]
+    path.write_text("".join(["x;y\n", *lines]), encoding="utf-8")
+
+    def outcome():
+        try:
+            reading = read_table(path, variables=["x", "y"], numeric=True)
+        except pgm.PgmError as error:
+            return str(error)
+        return reading.data.values.tobytes(), reading.lines.tolist(), reading.report()
+
+    quick = outcome()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(delimited, "read_in_bulk", lambda *_: None)
+        patch.setattr(numbers, "_plain_numbers", lambda _: None)
+        assert quick == outcome()
 
 
 def test_the_earliest_of_several_faults_in_a_long_file_is_named(tmp_path):

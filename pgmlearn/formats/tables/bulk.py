@@ -29,7 +29,9 @@ def read_in_bulk(text: str, line: int, separator: str, header: Sequence[str]) ->
     if (bounds := _cell_bounds(content, separator, len(header))) is None:
         return None
     starts, lengths = bounds
-    every_cell = cache(lambda: text.replace('"', "").replace("\n", separator).split(separator))
+
+    def joined(j: int) -> str:
+        return _joined(content, starts[j], lengths[j])
 
     @cache
     def column(j: int) -> Cells:
@@ -37,7 +39,7 @@ def read_in_bulk(text: str, line: int, separator: str, header: Sequence[str]) ->
             sample = _coded(content, starts[j, :SAMPLE], lengths[j, :SAMPLE])
             if 2 * len(sample.labels) <= SAMPLE:
                 return _coded(content, starts[j], lengths[j])
-        return Cells(every_cell()[j : starts.size : len(header)])
+        return Cells(joined(j).split("\0"))
 
     may_repeat_header = header[0] in column(0).labels
     if may_repeat_header or lengths.max() > csv.field_size_limit():
@@ -46,7 +48,7 @@ def read_in_bulk(text: str, line: int, separator: str, header: Sequence[str]) ->
     for labels, codes in map(column, range(len(header))):
         blank &= np.array([not str(x).strip() for x in labels])[codes]
         if not blank.any():
-            return Block(line + np.arange(len(blank)), column)
+            return Block(line + np.arange(len(blank)), column, joined)
     return None
 
 
@@ -70,6 +72,15 @@ def _cell_bounds(content: bytes, separator: str, width: int) -> tuple[Codes, Cod
             return None
         starts, lengths = starts + quoted, lengths - quoted - quoted
     return starts.reshape(-1, width).T.copy(), lengths.reshape(-1, width).T.copy()
+
+
+def _joined(content: bytes, starts: Codes, lengths: Codes) -> str:
+    """One column with a NUL between its cells, made without a string for each."""
+    ends = np.cumsum(lengths + 1)
+    at = np.repeat(starts + lengths + 1 - ends, lengths + 1) + np.arange(ends[-1])
+    packed = np.frombuffer(content, np.uint8).take(at)
+    packed[ends - 1] = 0
+    return packed[:-1].tobytes().decode()
 
 
 def _coded(content: bytes, starts: Codes, lengths: Codes) -> Cells:

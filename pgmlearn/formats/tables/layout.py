@@ -46,6 +46,14 @@ class Block(NamedTuple):
 
     lines: Sequence[int] | Codes
     column: Callable[[int], Cells]
+    joined: Callable[[int], str] | None = None  # a quicker way to `packed`
+
+    def packed(self, j: int) -> str:
+        """Column j as one text, with a NUL between its cells."""
+        if self.joined:
+            return self.joined(j)
+        # Only a data frame can have a NUL within a cell.
+        return "\0".join(x.replace("\0", "␀") for x in self.column(j).texts())
 
 
 @dataclass

@@ -41,17 +41,18 @@ def readings(cell: str) -> dict[str, float]:
 
 
 class NumberColumn:
-    """A column that may hold numbers. `gap_marks` are the user's own for a missing value."""
+    """A packed column that may hold numbers. `gap_marks` are the user's own for a missing value."""
 
-    def __init__(self, cells: Sequence[str], gap_marks: Sequence[str]) -> None:
-        self.cells, self._plain = cells, _plain_numbers(cells, gap_marks)
+    def __init__(self, packed: str, gap_marks: Sequence[str]) -> None:
+        self._plain = None if gap_marks else _plain_numbers(packed)
+        self.cells = packed.split("\0") if self._plain is None else []
         # The readings of each distinct cell that is not a gap, in the order of the cases.
-        distinct, own = dict.fromkeys(cells if self._plain is None else ()), mark_matcher(gap_marks)
+        distinct, own = dict.fromkeys(self.cells), mark_matcher(gap_marks)
         self._readings = {x: readings(x) for x in distinct if not (is_usual_mark(x) or own.find(x))}
         # The decimal marks that some cell leaves in no doubt.
         self.marks = {mark for r in self._readings.values() if len(r) == 1 for mark in r}
-        if self._plain is not None and any("." in cell for cell in cells):
-            self.marks = {"."}
+        if self._plain is not None:
+            self.marks = {mark for mark in SPELLINGS if mark in packed}
 
     def is_numeric(self) -> bool:
         """Whether most of what it holds is numbers. The rest will then be taken for slips."""
@@ -89,14 +90,15 @@ class NumberColumn:
         return "." if all("." in cell for cell in self._readings) else None
 
 
-def _plain_numbers(cells: Sequence[str], gap_marks: Sequence[str]) -> Table | None:
-    """The quick way, for numbers as programs write them: no gap, and no doubt about the point."""
-    text = "".join(cells)
-    if gap_marks or "_" in text or not text.isascii():
+def _plain_numbers(packed: str) -> Table | None:
+    """The quick way, for numbers as programs write them: no gap, and no doubt about the mark."""
+    marks = {mark for mark in SPELLINGS if mark in packed}
+    if len(marks) > 1 or not packed.isascii() or not packed.strip():
         return None
     with suppress(ValueError):
-        values = np.fromiter(map(float, cells), np.float64, len(cells))
-        sure = "." not in text or any(set(readings(cell)) == {"."} for cell in cells)
+        values = np.loadtxt([packed.replace(",", ".")], delimiter="\0", comments=None, ndmin=1)
+        cells = re.finditer(r"[^\0]+", packed)
+        sure = not marks or any(readings(cell[0]).keys() == marks for cell in cells)
         if sure and (abs(values) <= LARGEST).all():
             return values
     return None

@@ -47,7 +47,7 @@ def looks_numeric(
         many = labels.objection(keep=x in kept) or (tiny and distinct == n and x not in kept)
         if distinct < 2 or not many:
             kinds[x] = "discrete"
-        elif NumberColumn(column, marks).is_numeric():
+        elif NumberColumn("\0".join(column), marks).is_numeric():
             values = np.array([min(r.values()) for r in map(readings, column) if r])
             kinds[x] = "id" if _is_id(x, values) else "measured"
         else:
@@ -97,9 +97,6 @@ def read_numbers(
         )
     texts = _gather(table, positions)
 
-    def column(x: str) -> NumberColumn:
-        return NumberColumn("\0".join(texts[x]).split("\0")[: len(table.lines)], marks)
-
     def read(x: str, numbers: NumberColumn) -> Table:
         return numbers.values(decimal_marks, lambda m, why: table.refusal(table.lines[m], x, why))
 
@@ -107,7 +104,7 @@ def read_numbers(
     # A workbook or a frame holds numbers, which reach us written with a point.
     decimal_marks = set[str]() if table.unit == "line" else {"."}
     for x in positions:
-        numbers = column(x)
+        numbers = NumberColumn(texts[x], marks)
         if x not in needed and not numbers.is_numeric():
             ignored[x] = "does not hold numbers"
         elif len(numbers.marks) == 1:
@@ -115,7 +112,7 @@ def read_numbers(
             decimal_marks |= numbers.marks
         else:
             doubtful.append(x)
-    values |= {x: read(x, column(x)) for x in doubtful}
+    values |= {x: read(x, NumberColumn(texts[x], marks)) for x in doubtful}
     if "," in decimal_marks:
         table.notes.append("Read a comma in a number as its decimal mark.")
 
@@ -133,19 +130,20 @@ def read_numbers(
     return Measurements(names, cases)
 
 
-def _gather(table: Cases, positions: Mapping[str, int]) -> dict[str, list[str]]:
-    """Each column's text, packed by the block. A last row of totals loses its place in `lines`."""
-    texts: dict[str, list[str]] = {x: [] for x in positions}
+def _gather(table: Cases, positions: Mapping[str, int]) -> dict[str, str]:
+    """Each column's packed text. A last row of totals is left out, here and in `lines`."""
+    parts: dict[str, list[str]] = {x: [] for x in positions}
     for block in table.read():
         for x, j in positions.items():
-            texts[x].append("\0".join(block.column(j).texts()))
+            parts[x].append(block.packed(j))
+    texts = {x: "\0".join(parts.pop(x)) for x in positions}
     for j in range(len(table.header)):
-        *cells, last = block.column(j).texts()
-        last = folded(last)
-        if SUMMARY.fullmatch(last) and last not in map(folded, cells) and len(table.lines) > 1:
+        last = folded(block.packed(j).rpartition("\0")[2])
+        marked = SUMMARY.fullmatch(last) and last not in map(folded, block.column(j).texts()[:-1])
+        if marked and len(table.lines) > 1:
             line = table.lines.pop()
             table.notes.append(f"Skipped {table.unit} {line}, which is marked {last!r}.")
-            break
+            return {x: texts.pop(x).rpartition("\0")[0] for x in positions}
     return texts
 
 
