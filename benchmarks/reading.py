@@ -3,7 +3,7 @@
     python benchmarks/reading.py
 
 CPU time, the best of three runs in which the two take turns. What we read is checked against what
-was written. Needs the `peers` group, for pgmpy's copy of Barley.
+was written. Needs the `benchmarks` group, for calamine and pgmpy's copy of Barley.
 """
 
 import tempfile
@@ -43,6 +43,8 @@ def cases(path, name, n, gaps=0, typed=False):
         path.write_text(path.read_text().replace(",", ", ").replace("\n", "\n\n", 200))
     label = f"{n:,} x {len(data.variables)}{', gaps' * bool(gaps)}{', typed' * typed}"
     peer = partial(pd.read_csv, dtype="category", skipinitialspace=typed)
+    if path.suffix == ".xlsx":
+        label, peer = f"{label}, xlsx", partial(pd.read_excel, dtype="category", engine="calamine")
     assert race(label, path, partial(pgm.read_data, network=network), peer) == data
 
 
@@ -64,6 +66,7 @@ with tempfile.TemporaryDirectory() as folder:
     cases(table, "alarm", 300_000, typed=True)
     cases(table, "sachs", 500_000, gaps=0.1)
     cases(table, "alarm", 2_000)
+    cases(table.with_suffix(".xlsx"), "alarm", 10_000)
     numbers(table, 100_000, 12)
     network(Path(folder, "alarm.bif"), pgm.load_network("alarm"))
     network(Path(folder, "barley.bif"), pgm.read_network(MODELS / "barley.bif.gz"))

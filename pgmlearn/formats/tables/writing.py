@@ -38,7 +38,7 @@ def check_writable(path: FilePath, cases: int, variables: int) -> None:
         raise PgmError(f"{table} has nothing to write.")
     check_number(cases * variables, MAX_CELLS, "cells", table)
     if Path(path).suffix.lower() == ".xlsx":
-        from pgmlearn.formats.tables.xlsx import check_workbook_size
+        from pgmlearn.formats.tables.xlsx_sheets import check_workbook_size
 
         check_workbook_size(cases + 1, variables, (cases + 1) * variables, table)
     elif format_suffix(path) not in SEPARATORS:
