@@ -44,7 +44,7 @@ class NumberColumn:
     """A packed column that may hold numbers. `gap_marks` are the user's own for a missing value."""
 
     def __init__(self, packed: str, gap_marks: Sequence[str]) -> None:
-        self._plain = None if gap_marks else _plain_numbers(packed)
+        self._plain = _plain_numbers(packed, gap_marks)
         self.cells = packed.split("\0") if self._plain is None else []
         # The readings of each distinct cell that is not a gap, in the order of the cases.
         distinct, own = dict.fromkeys(self.cells), mark_matcher(gap_marks)
@@ -90,7 +90,7 @@ class NumberColumn:
         return "." if all("." in cell for cell in self._readings) else None
 
 
-def _plain_numbers(packed: str) -> Table | None:
+def _plain_numbers(packed: str, gap_marks: Sequence[str]) -> Table | None:
     """The quick way, for numbers as programs write them: no gap, and no doubt about the mark."""
     marks = {mark for mark in SPELLINGS if mark in packed}
     if len(marks) > 1 or not packed.isascii() or not packed.strip():
@@ -99,6 +99,7 @@ def _plain_numbers(packed: str) -> Table | None:
         values = np.loadtxt([packed.replace(",", ".")], delimiter="\0", comments=None, ndmin=1)
         cells = re.finditer(r"[^\0]+", packed)
         sure = not marks or any(readings(cell[0]).keys() == marks for cell in cells)
-        if sure and (abs(values) <= LARGEST).all():
+        gaps = [value for mark in gap_marks for value in readings(mark).values()]
+        if sure and (abs(values) <= LARGEST).all() and not np.isin(values, gaps).any():
             return values
     return None
