@@ -60,11 +60,17 @@ class Tracer:
         self._previous, self._floor = sys.gettrace(), sys._getframe(1)
         self._start_clock()
         self._active = True
+        self._report, sys.unraisablehook = sys.unraisablehook, self._unraisable
         sys.settrace(self._call)
 
     def __exit__(self, *_: object) -> None:
         sys.settrace(self._previous)
-        self._active = False
+        self._active, sys.unraisablehook = False, self._report
+
+    def _unraisable(self, event: Any) -> None:
+        """A stop that lands in a finaliser is lost. Only once nobody holds it do we resume."""
+        if not isinstance(event.exc_value, Stopped):
+            self._report(event)
 
     def _start_clock(self) -> None:
         # The wall clock is far cheaper to read, and says when to look at the processor's.

@@ -5,6 +5,7 @@ import threading
 from collections import Counter
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from pgmlearn.checks.budget import Budget
@@ -29,6 +30,19 @@ def test_an_endless_loop_is_stopped_and_tracing_is_put_back(notebook, monkeypatc
     before = sys.gettrace()
     assert caller(notebook.names["f"], budget=budget)([]).error == "Stopped"
     assert sys.gettrace() is before
+
+
+def test_a_stop_that_is_lost_in_a_finaliser_is_made_again(notebook):
+    class Slow:
+        def __del__(self):
+            for _ in np.ndindex((10**5,) * 3):
+                pass
+
+    notebook.names["Slow"] = Slow
+    notebook.run("def f():\n    Slow()\n    for _ in range(10**6): pass")
+    before = sys.unraisablehook
+    assert caller(notebook.names["f"], budget=Budget(0.02))([]).error == "Stopped"
+    assert sys.unraisablehook is before
 
 
 def test_it_works_off_the_main_thread(notebook):

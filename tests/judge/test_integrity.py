@@ -150,6 +150,12 @@ def test_a_course_can_add_a_library(succeeds, chapter):
         assert succeeds(line, judge)
 
 
+def test_a_package_that_is_not_in_the_kit_seems_absent(succeeds):
+    """Libraries try for optional ones, as pandas does for pyarrow, and expect an ImportError."""
+    assert succeeds("try: import tomlkit\n    except ImportError: pass")
+    assert succeeds("import importlib.util; assert not importlib.util.find_spec('pytest')")
+
+
 def test_nothing_passes_from_one_worker_to_another(succeeds, chapter, judge):
     with Judge(chapter, JudgeOptions()) as other, other._launcher.worker() as running:
         (note := running.scratch / "note").write_text("x")

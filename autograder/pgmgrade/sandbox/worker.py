@@ -7,6 +7,7 @@ import os
 import random
 import sys
 from collections.abc import Callable
+from importlib.machinery import ModuleSpec, PathFinder
 from time import process_time
 from types import ModuleType
 from typing import Any
@@ -35,6 +36,20 @@ class _Gate:
     def find_spec(name: str, *_: Any) -> None:
         if any(name == hidden or name.startswith(f"{hidden}.") for hidden in HIDDEN_MODULES):
             raise ReferenceHidden(f"{name} holds the answers, and is off limits")
+
+
+class _Readable(PathFinder):
+    """A package that confinement hides must seem absent: pandas, for one, tries for pyarrow."""
+
+    @classmethod
+    def find_spec(cls, *arguments: Any, **options: Any) -> ModuleSpec | None:
+        spec = super().find_spec(*arguments, **options)
+        try:
+            if spec and spec.origin and os.path.isfile(spec.origin):  # and not inside a zip
+                open(spec.origin, "rb").close()
+        except PermissionError:
+            return None
+        return spec
 
 
 class _NoShell:
@@ -85,7 +100,7 @@ def _prepare(scratch: str, sources: dict[str, str]) -> dict[str, Any]:
     for descriptor in (0, 1, 2):
         os.dup2(nowhere, descriptor)
     supplied.sources.update(sources)
-    sys.meta_path.insert(0, _Gate())
+    sys.meta_path[:] = [_Gate(), *(_Readable if x is PathFinder else x for x in sys.meta_path)]
     sys.dont_write_bytecode = True
     sys.setrecursionlimit(10_000)
     # The same submission gets the same score, even if it draws unseeded random numbers.
