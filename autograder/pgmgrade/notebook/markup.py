@@ -92,11 +92,11 @@ def inert_markdown(markdown: str, attachments: Mapping[str, Any] | None = None) 
     return f'<div class="tex2jax_ignore mathjax_ignore">{inner}</div>'
 
 
-_LEXER, _FORMATTER = PythonLexer(), HtmlFormatter(cssclass="code", style="friendly")
+_FORMATTER = HtmlFormatter(cssclass="code", style="friendly")
 
 
 def code_html(source: str) -> str:
-    return highlight(_clipped(source), _LEXER, _FORMATTER)
+    return highlight(_clipped(source), PythonLexer(), _FORMATTER)
 
 
 @cache
