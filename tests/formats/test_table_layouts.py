@@ -124,7 +124,7 @@ def test_reading_numbers_in_bulk_changes_nothing(tmp_path_factory, form, odd):
     quick = outcome()
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(delimited, "read_in_bulk", lambda *_: None)
-        patch.setattr(numbers, "_plain_numbers", lambda _: None)
+        patch.setattr(numbers, "_plain_numbers", lambda *_: None)
         assert quick == outcome()
 
 
