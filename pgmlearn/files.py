@@ -68,7 +68,7 @@ def file_digest(path: Path) -> str:
         return ""
 
 
-def read_ledger(path: Path) -> dict[str, Any]:
+def read_cached(path: Path) -> dict[str, Any]:
     """A small JSON table that can be made again, and so counts as empty if absent or damaged."""
     try:
         return dict(json.loads(path.read_bytes()))

@@ -18,7 +18,7 @@ from time import process_time
 from pgmgrade.chapter.content import Chapter, bundled_chapters
 from pgmlearn.checks.checking import examine
 from pgmlearn.checks.exercise import load_chapter
-from pgmlearn.checks.verdict import Status, Verdict
+from pgmlearn.checks.verdict import CheckStatus, Verdict
 from pgmlearn.workbook.verdicts import card
 
 EXERCISES = {x: e for name in bundled_chapters() for x, e in load_chapter(name).exercises.items()}
@@ -46,7 +46,7 @@ class Feedback:
     @property
     def quoted(self) -> set[str]:
         lines = [line for clue in self.verdict.clues for line in clue.lines]
-        if self.verdict.status is not Status.STOPPED and self.verdict.trial:
+        if self.verdict.status is not CheckStatus.STOPPED and self.verdict.trial:
             lines += filter(None, [self.verdict.trial.outcome.line])
         return {line.partition(": ")[2] for line in lines}
 
@@ -102,9 +102,9 @@ def report(attempts: list[Attempt], show: bool) -> None:
         )
         if show and attempt.kind != "right":
             print(card(EXERCISES[attempt.routine], f.verdict).text.partition("Failing case")[0])
-    right = [f.verdict.status is Status.PASSED for f in results if f.attempt.kind == "right"]
+    right = [f.verdict.status is CheckStatus.PASSED for f in results if f.attempt.kind == "right"]
     wrong = [f for f in results if f.attempt.kind != "right"]
-    failed = [f for f in wrong if f.verdict.status is not Status.PASSED]
+    failed = [f for f in wrong if f.verdict.status is not CheckStatus.PASSED]
     unnamed = [f for f in wrong if not f.verdict.mistake]
     helped = [f.verdict.mistake or f.finds_line or f.states_property for f in wrong]
     for label, hits, among in [
@@ -139,7 +139,9 @@ def main() -> None:
     if not args.labels:
         return report(attempts, args.show)
     for attempt in attempts:
-        if (verdict := checked(attempt, attempt.corrected).verdict).status is not Status.PASSED:
+        if (
+            verdict := checked(attempt, attempt.corrected).verdict
+        ).status is not CheckStatus.PASSED:
             print(f"The correction of {attempt.routine} does not pass: {verdict.message}")
 
 

@@ -13,7 +13,7 @@ from pgmlearn.checks.budget import Budget, slowness
 from pgmlearn.checks.calling import Outcome, caller
 from pgmlearn.checks.exercise import PublicExercise, load_chapter
 from pgmlearn.checks.names import globals_read
-from pgmlearn.checks.verdict import NOT_JUDGED, Call, Status, Verdict, stray_global, try_cases
+from pgmlearn.checks.verdict import NOT_JUDGED, Call, CheckStatus, Verdict, stray_global, try_cases
 
 # Seconds of processor time for one public case, which should take milliseconds. A browser is
 # slower, and can tell only the time that has passed.
@@ -39,10 +39,10 @@ def is_borrowed(routine: Any) -> bool:
 def diagnose(exercise: PublicExercise, call: Call) -> Verdict:
     """The verdict on a routine that may live in another process, from its outputs alone."""
     verdict = try_cases(exercise, call)
-    if verdict.status in (Status.PASSED, *NOT_JUDGED):
+    if verdict.status in (CheckStatus.PASSED, *NOT_JUDGED):
         return verdict
     if not diagnosis():
-        return Verdict(Status.WRONG, "It does not pass the public cases.")
+        return Verdict(CheckStatus.WRONG, "It does not pass the public cases.")
     return diagnosis().from_outputs(exercise, verdict)
 
 
@@ -64,14 +64,14 @@ def examine(
     verdict = diagnose(exercise, call)
     if verdict.status in NOT_JUDGED:
         return verdict
-    if verdict.status is not Status.PASSED:
+    if verdict.status is not CheckStatus.PASSED:
         siblings = load_chapter(exercise.chapter).exercises
         for name in exercise.needs:
             earlier = read.get(name)
             own = callable(earlier) and not is_borrowed(earlier)
-            if own and examine(siblings[name], read[name]).status is not Status.PASSED:
+            if own and examine(siblings[name], read[name]).status is not CheckStatus.PASSED:
                 text = f"It calls `{name}`, which does not pass its own check yet. Start there."
-                return Verdict(Status.BLOCKED, text)
+                return Verdict(CheckStatus.BLOCKED, text)
     if stray := stray_global(exercise, read):
         return stray
     if read_code and verdict.failing:

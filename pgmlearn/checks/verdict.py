@@ -20,7 +20,7 @@ MOST_LINES = 3  # of the learner's code in one verdict: to quote more is to poin
 _FATAL = ("Stopped", "OffLimits", "NotImplementedError")
 
 
-class Status(StrEnum):
+class CheckStatus(StrEnum):
     PASSED = "passed"
     NOT_ATTEMPTED = "not attempted"
     BLOCKED = "blocked"
@@ -32,7 +32,7 @@ class Status(StrEnum):
     WRONG = "wrong"
 
 
-NOT_JUDGED = (Status.NOT_ATTEMPTED, Status.BLOCKED, Status.OFF_LIMITS)
+NOT_JUDGED = (CheckStatus.NOT_ATTEMPTED, CheckStatus.BLOCKED, CheckStatus.OFF_LIMITS)
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Trial:
     outcome: Outcome
     parameters: tuple[str, ...]
     _call: Call
-    fault: tuple[Status, str] | None = None  # what is wrong, once the trial has been judged
+    fault: tuple[CheckStatus, str] | None = None  # what is wrong, once the trial has been judged
 
     @property
     def got(self) -> Any:
@@ -92,7 +92,7 @@ class Clue:
 
 @dataclass(frozen=True)
 class Verdict:
-    status: Status
+    status: CheckStatus
     message: str
     trial: Trial | None = None  # the failing case to show
     mistake: str | None = None
@@ -115,7 +115,7 @@ def try_case(exercise: PublicExercise, case: PublicCase, call: Call) -> Trial:
     trial = Trial(case, call(case.arguments), exercise.parameters, again)
     fault = _fault(exercise, trial)
     if stops:  # in a call that `accept` made, which says nothing of the result's form
-        trial, fault = replace(trial, outcome=stops[0]), (Status.CRASHED, stops[0].error)
+        trial, fault = replace(trial, outcome=stops[0]), (CheckStatus.CRASHED, stops[0].error)
     return replace(trial, fault=fault)
 
 
@@ -134,7 +134,7 @@ def try_cases(exercise: PublicExercise, call: Call) -> Verdict:
     message = f"It is right on all {len(trials)} public cases."
     if any(_list_for_array(trial.got, trial.expected) for trial in trials):
         message += " It returns lists, which is fine for marks; the cells below need `np.array`."
-    return Verdict(Status.PASSED, message, trials=tuple(trials))
+    return Verdict(CheckStatus.PASSED, message, trials=tuple(trials))
 
 
 def stray_global(exercise: PublicExercise, read: Mapping[str, Any]) -> Verdict | None:
@@ -148,55 +148,60 @@ def stray_global(exercise: PublicExercise, read: Mapping[str, Any]) -> Verdict |
                 f"its arguments ({', '.join(f'`{p}`' for p in exercise.parameters)}). It is "
                 "graded on fresh inputs, where that variable does not exist."
             )
-            return Verdict(Status.MISTAKE, text, mistake=NOTEBOOK_GLOBAL)
+            return Verdict(CheckStatus.MISTAKE, text, mistake=NOTEBOOK_GLOBAL)
     return None
 
 
-def _of_error(exercise: PublicExercise, outcome: Outcome) -> tuple[Status, str]:
+def _of_error(exercise: PublicExercise, outcome: Outcome) -> tuple[CheckStatus, str]:
     match outcome.error:
         case "NotImplementedError" if outcome.function in exercise.siblings:
             text = f"It calls `{outcome.function}`, which is not written yet. Start there."
-            return Status.BLOCKED, text
+            return CheckStatus.BLOCKED, text
         case "NotImplementedError":
             text = "Replace `raise NotImplementedError()` with your code, and run that cell again."
-            return Status.NOT_ATTEMPTED, text
+            return CheckStatus.NOT_ATTEMPTED, text
         case "NameError" if absent := [x for x in exercise.siblings if f"'{x}'" in outcome.message]:
             why = "is not defined, as its cell has not been run"
-            return Status.BLOCKED, f"It calls `{absent[0]}`, which {why}. Start there."
+            return CheckStatus.BLOCKED, f"It calls `{absent[0]}`, which {why}. Start there."
         case "OffLimits":
             package, *_, function = outcome.message.split(".")
             package += ".learn" if outcome.message.startswith("pgmlearn.learn.") else ""
             text = f"It calls `{function}` from {package}, which would do the exercise for you."
-            return Status.OFF_LIMITS, text
+            return CheckStatus.OFF_LIMITS, text
         case "Stopped":
-            return Status.STOPPED, f"Your routine {outcome.message}."
+            return CheckStatus.STOPPED, f"Your routine {outcome.message}."
         case "NotPlainError":
             advice = "Return numbers, arrays and plain containers."
-            return Status.WRONG_FORM, f"The result holds {outcome.message}. {advice}"
-    return Status.CRASHED, f"{outcome.error}: {outcome.message}"
+            return CheckStatus.WRONG_FORM, f"The result holds {outcome.message}. {advice}"
+    return CheckStatus.CRASHED, f"{outcome.error}: {outcome.message}"
 
 
-def _fault(exercise: PublicExercise, trial: Trial) -> tuple[Status, str] | None:
+def _fault(exercise: PublicExercise, trial: Trial) -> tuple[CheckStatus, str] | None:
     if trial.outcome.error:
-        return Status.CRASHED, trial.outcome.error
+        return CheckStatus.CRASHED, trial.outcome.error
     if trial.got is None and trial.expected is not None:
-        return Status.WRONG_FORM, "Your routine returned None. Is a `return` missing?"
+        return CheckStatus.WRONG_FORM, "Your routine returned None. Is a `return` missing?"
     found = difference(trial.got, trial.expected, exercise.tolerance)
     if exercise.accept:
         try:
             with quietly():
                 if objection := exercise.accept(trial):
-                    return Status.WRONG, objection
+                    return CheckStatus.WRONG, objection
         except Exception:
             if found and found.misshapen:
-                return Status.WRONG_FORM, str(found)
-            return Status.WRONG_FORM, "The result is not of the stated form."
+                return CheckStatus.WRONG_FORM, str(found)
+            return CheckStatus.WRONG_FORM, "The result is not of the stated form."
     elif found:
         altered = [f" It also altered `{exercise.parameters[k]}`." for k in trial.outcome.changed]
-        return Status.WRONG_FORM if found.misshapen else Status.WRONG, str(found) + "".join(altered)
+        return CheckStatus.WRONG_FORM if found.misshapen else CheckStatus.WRONG, str(
+            found
+        ) + "".join(altered)
     if exercise.keeps_arguments and trial.outcome.changed:
         name = exercise.parameters[trial.outcome.changed[0]]
-        return Status.WRONG, f"The result is right, but your routine altered its argument `{name}`."
+        return (
+            CheckStatus.WRONG,
+            f"The result is right, but your routine altered its argument `{name}`.",
+        )
     return None
 
 

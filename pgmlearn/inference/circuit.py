@@ -12,7 +12,7 @@ from pgmlearn.inference.tree import Scope, Tree, entries
 from pgmlearn.model.network import Table
 
 # The kernel, the positions of its two operands, and the position of its result.
-Program = list[tuple[Kernel, int, int, int]]
+Schedule = list[tuple[Kernel, int, int, int]]
 
 
 class Circuit:
@@ -24,7 +24,7 @@ class Circuit:
         self.root, self.cases = tree.root, tree.cases
         self._sizes = [*sizes, 1]
         self.entries = partial(entries, self._sizes)  # of a table, for one case
-        self._programs: dict[object, Program] = {}
+        self._programs: dict[object, Schedule] = {}
 
     def forward(self, arithmetic: Arithmetic, leaves: list[Table], keep: bool = True) -> list[Any]:
         """The value of every table or, without `keep`, of the root alone."""
@@ -85,7 +85,7 @@ class Circuit:
 
     def _backward_program(
         self, arithmetic: Arithmetic, wanted: tuple[int, ...], per_case: bool
-    ) -> Program:
+    ) -> Schedule:
         needed = set(wanted)
         for left, right, out in self.steps:
             if left in needed or right in needed:

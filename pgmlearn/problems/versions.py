@@ -29,7 +29,7 @@ class Mistake(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Statement:
+class ProblemText:
     """All that a kit holds of a graded version."""
 
     text: str  # Markdown
@@ -79,7 +79,7 @@ class Key(NamedTuple):
 
 @dataclass(frozen=True)
 class Version:
-    statement: Statement
+    statement: ProblemText
     key: Key
     mistakes: tuple[Mistake, ...]
     solution: str  # Markdown

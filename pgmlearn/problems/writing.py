@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from pgmlearn.errors import PgmError
 from pgmlearn.formats.text import read_text
 from pgmlearn.problems.draw import Draw, Redraw
-from pgmlearn.problems.versions import Key, Mistake, Statement, Version
+from pgmlearn.problems.versions import Key, Mistake, ProblemText, Version
 from pgmlearn.wording import counted
 
 FILES = "problems*.py"
@@ -42,7 +42,7 @@ class Number:
         decimals = f"{counted(self.places, 'decimal place')}, or a fraction"
         form = decimals if self.places else "the nearest whole number"
         text = f"{_flush(self.statement)}\n\n*Give {form}.*"
-        return Version(Statement(text, 0), key, mistakes, _flush(self.solution), (), self.confirm)
+        return Version(ProblemText(text, 0), key, mistakes, _flush(self.solution), (), self.confirm)
 
 
 class Option(NamedTuple):
@@ -73,7 +73,7 @@ class Choice:
         parts = [_flush(self.statement), *listed, "*Give one letter.*"]
         mistakes = [Mistake(o.name, i, _line(o.if_wrong)) for i, o in enumerate(options)]
         return Version(
-            Statement("\n\n".join(parts), len(options)),
+            ProblemText("\n\n".join(parts), len(options)),
             Key(names.index(self.answer), 0),
             tuple(mistake for mistake in mistakes if mistake.name != self.answer),
             _flush(self.solution),
@@ -97,7 +97,7 @@ class Problem:
         drawn = [self._drawn(Draw("practice", self.name, n), []) for n in range(PRACTICE)]
         return [version for version in drawn if not version.options]
 
-    def _drawn(self, draw: Draw, avoid: list[Statement]) -> Version:
+    def _drawn(self, draw: Draw, avoid: list[ProblemText]) -> Version:
         for _ in range(TRIES):
             try:
                 version = self._function(draw).version(draw)

@@ -10,8 +10,8 @@ from scipy.linalg import block_diag
 from scipy.optimize import nnls
 
 from pgmlearn.pedigree import Family
+from pgmlearn.viz.drawing import Point
 
-Point = tuple[float, float]
 Couple = tuple[str, ...]
 Row = list[list[str]]  # groups of partners, left to right
 

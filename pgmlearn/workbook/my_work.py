@@ -12,9 +12,9 @@ from io import BytesIO
 from pathlib import Path
 from typing import Any
 
-from pgmlearn.checks.verdict import Status
+from pgmlearn.checks.verdict import CheckStatus
 from pgmlearn.errors import PgmError
-from pgmlearn.files import files_in, read_ledger, write_text
+from pgmlearn.files import files_in, read_cached, write_text
 from pgmlearn.locations import NOTEBOOKS
 from pgmlearn.render.card import BLUE, GREEN, ORANGE, Card
 from pgmlearn.render.view import View, fill
@@ -78,8 +78,10 @@ def restore(content: bytes, folder: Path = Path()) -> list[str]:
         file = folder / name
         file.parent.mkdir(parents=True, exist_ok=True)
         if name.startswith(f"{FOLDER}/") and name.endswith(".json"):
-            passed = {x: state for x, state in read_ledger(file).items() if state == Status.PASSED}
-            write_text(file, json.dumps(read_ledger(file) | json.loads(saved) | passed))
+            passed = {
+                x: state for x, state in read_cached(file).items() if state == CheckStatus.PASSED
+            }
+            write_text(file, json.dumps(read_cached(file) | json.loads(saved) | passed))
             continue
         if file.exists():
             if _written(name, saved) == _written(name, file.read_bytes()) or _is_blank(saved):
@@ -94,7 +96,7 @@ def restore(content: bytes, folder: Path = Path()) -> list[str]:
 
 def is_outdated(name: str) -> bool:
     """Whether the notebook of this name is from an earlier edition than the package's."""
-    mine, newest = read_ledger(Path(name)), read_ledger(NOTEBOOKS / name)
+    mine, newest = read_cached(Path(name)), read_cached(NOTEBOOKS / name)
     return bool(mine and newest) and editions.stamp(mine) != editions.stamp(newest)
 
 

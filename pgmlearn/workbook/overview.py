@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from pgmlearn.checks.exercise import chapter_files, load_chapter
-from pgmlearn.checks.verdict import Status
-from pgmlearn.files import read_ledger
+from pgmlearn.checks.verdict import CheckStatus
+from pgmlearn.files import read_cached
 from pgmlearn.locations import NOTEBOOKS
 from pgmlearn.render.grid import Grid
 from pgmlearn.render.view import View, fill
@@ -13,8 +13,8 @@ from pgmlearn.workbook.editions import TERMS
 from pgmlearn.workbook.saved_progress import ANSWERED, BORROWED, read
 
 _SYMBOLS: dict[str, str] = {
-    Status.PASSED: "✓",
-    Status.NOT_ATTEMPTED: "○",
+    CheckStatus.PASSED: "✓",
+    CheckStatus.NOT_ATTEMPTED: "○",
     BORROWED: "◇",
     ANSWERED: "●",
 }
@@ -44,12 +44,12 @@ def progress() -> View:
 
 
 def _marks(names: Iterable[str], states: dict[str, str]) -> View:
-    marks = {name: _SYMBOLS.get(states.get(name, Status.NOT_ATTEMPTED), "✗") for name in names}
+    marks = {name: _SYMBOLS.get(states.get(name, CheckStatus.NOT_ATTEMPTED), "✗") for name in names}
     return View(fill("marks.html", marks=marks), " ".join(marks.values()))
 
 
 def _terms(file: str) -> tuple[str, str]:
     """A chapter's due date and points, which only a course's kit gives."""
-    cells = read_ledger(NOTEBOOKS / file).get("cells", [])
+    cells = read_cached(NOTEBOOKS / file).get("cells", [])
     terms: dict[str, str] = next((c["metadata"] for c in cells if c.get("id") == TERMS), {})
     return terms.get("due", ""), terms.get("points", "")

@@ -8,10 +8,10 @@ import secrets
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pgmlearn.files import read_ledger
+from pgmlearn.files import read_cached
 from pgmlearn.locations import stored_folders
 from pgmlearn.problems.cells import PUBLIC_SEED, number_for
-from pgmlearn.problems.versions import Key, Mistake, Statement, Version
+from pgmlearn.problems.versions import Key, Mistake, ProblemText, Version
 from pgmlearn.problems.writing import Problem, problems_in
 from pgmlearn.workbook import saved_progress
 from pgmlearn.workbook.kernel import Refusal
@@ -23,16 +23,16 @@ enrolled: list[str] = []  # the id in this notebook, once a course's cell for it
 
 class Posed(NamedTuple):
     owner: str
-    statement: Statement
+    statement: ProblemText
     version: Version | None  # None in a kit
 
 
 def student_id() -> str:
-    return enrolled[0] if enrolled else read_ledger(IDS).get("student", "")
+    return enrolled[0] if enrolled else read_cached(IDS).get("student", "")
 
 
 def learner_id(workbook: Path = Path()) -> str:
-    return read_ledger(workbook / IDS).get("learner", "")
+    return read_cached(workbook / IDS).get("learner", "")
 
 
 def posed(chapter: str, name: str) -> Posed | None:
@@ -43,7 +43,7 @@ def posed(chapter: str, name: str) -> Posed | None:
         version = problem.version(PUBLIC_SEED, number_for(learner_id(), name))
         return Posed(learner_id(), version.statement, version)
     statements, owner = _in_kit(chapter, name)["statements"], student_id()
-    return Posed(owner, Statement(*statements[number_for(owner, name)]), None) if owner else None
+    return Posed(owner, ProblemText(*statements[number_for(owner, name)]), None) if owner else None
 
 
 def for_practice(chapter: str, name: str, turn: int) -> Version | None:
@@ -54,7 +54,7 @@ def for_practice(chapter: str, name: str, turn: int) -> Version | None:
         return None
     stored = solved[turn % len(solved)]
     mistakes = tuple(Mistake(*mistake) for mistake in stored["mistakes"])
-    statement = Statement(**stored["statement"])
+    statement = ProblemText(**stored["statement"])
     return Version(statement, Key(*stored["key"]), mistakes, stored["solution"])
 
 
@@ -66,7 +66,7 @@ def _problem(chapter: str, name: str) -> Problem | None:
 
 def _in_kit(chapter: str, name: str) -> dict[str, Any]:
     for folder in stored_folders():
-        if stored := read_ledger(folder / "problems" / f"{chapter}.json").get(name):
+        if stored := read_cached(folder / "problems" / f"{chapter}.json").get(name):
             return stored
     raise Refusal(
         f"There are no numbers for the problem {name!r} here. In a course, they come with the "

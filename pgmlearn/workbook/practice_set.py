@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any
 
 from pgmlearn.checks.exercise import chapter_files, load_chapter
-from pgmlearn.checks.verdict import Status
+from pgmlearn.checks.verdict import CheckStatus
 from pgmlearn.errors import did_you_mean
 from pgmlearn.problems.versions import Version
 from pgmlearn.render.card import Card
@@ -49,7 +49,7 @@ def by_need(names: list[str], owed: Mapping[str, int], rng: Any = random) -> lis
 
 def _is_begun(chapter: str) -> bool:
     states = set(saved_progress.read(chapter).values())
-    return chapter in opened or bool(states - {Status.NOT_ATTEMPTED, Status.BLOCKED})
+    return chapter in opened or bool(states - {CheckStatus.NOT_ATTEMPTED, CheckStatus.BLOCKED})
 
 
 def _panel(chapter: str, name: str, version: Version) -> Any:
@@ -67,7 +67,7 @@ def _panel(chapter: str, name: str, version: Version) -> Any:
         reply.outputs = ()
         for part in shown:
             reply.append_display_data(part)
-        if state != Status.WRONG_FORM and not states:  # after that, the solution was in view
+        if state != CheckStatus.WRONG_FORM and not states:  # after that, the solution was in view
             states.append(state)
             saved_progress.note_problem(name, state)
 

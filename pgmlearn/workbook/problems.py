@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from pgmlearn.checks.verdict import Status
-from pgmlearn.files import read_ledger
+from pgmlearn.checks.verdict import CheckStatus
+from pgmlearn.files import read_cached
 from pgmlearn.problems.cells import STUDENT_ID, Ticket, answer_cell, answered_in, as_id, typed_in
 from pgmlearn.problems.versions import Unreadable, Version
 from pgmlearn.render.card import BLUE, GREEN, ORANGE, Card
@@ -37,7 +37,7 @@ def answer(line: str, cell: str) -> None:
 
 def _take_id(typed: str) -> None:
     """A student types it once: in later chapters, a blank cell is filled in."""
-    before = read_ledger(IDS).get("student", "")
+    before = read_cached(IDS).get("student", "")
     own_numbers.enrolled[:] = [owner := as_id(typed) or before]
     if not owner:
         advice = "Use the id, login or address by which your course knows you."
@@ -58,7 +58,7 @@ def _take_answer(name: str, typed: str) -> None:
     if not opened:
         return show(not_run([name]))
     if not typed:
-        saved_progress.note(opened[0], name, Status.NOT_ATTEMPTED)
+        saved_progress.note(opened[0], name, CheckStatus.NOT_ATTEMPTED)
         return show(Card(f"○ `{name}` is not attempted"))
     if not (posed := _shown.get(name)):
         advice = f"Run the cell `%problem {name}` above first."
@@ -83,10 +83,10 @@ def verdict(name: str, version: Version, typed: str) -> tuple[str, list[Card | P
     summary = "<summary>The worked solution</summary>"
     fold = Prose(f"<details>{summary}\n\n{version.worked}\n\n</details>")
     if version.key.accepts(value):
-        return Status.PASSED, [Card(f"✓ {given} is right", [more], GREEN), fold]
-    state, why = Status.WRONG, "Try again, or compare your working with ours."
+        return CheckStatus.PASSED, [Card(f"✓ {given} is right", [more], GREEN), fold]
+    state, why = CheckStatus.WRONG, "Try again, or compare your working with ours."
     if mistake := version.mistake(value):
-        state, why = Status.MISTAKE, mistake.text
+        state, why = CheckStatus.MISTAKE, mistake.text
     elif version.key._replace(places=version.key.places - 1).accepts(value):
         why = "It is close. Carry more digits, and round only at the end."
     return state, [Card(f"✗ {given} is not right", [why, more], ORANGE), fold]
@@ -108,7 +108,7 @@ def _receipt(name: str, posed: Posed, typed: str) -> tuple[str, list[Card | Pros
     except Unreadable as error:
         return _unreadable(error)
     file = Path(saved_progress.FOLDER, f"answers-{opened[0]}.json")
-    earlier, digest, owner = read_ledger(file).get(name, [""] * 3)
+    earlier, digest, owner = read_cached(file).get(name, [""] * 3)
     if earlier == typed and digest != posed.statement.digest:
         cause = "The problem has changed since."
         if owner != posed.owner:
@@ -124,4 +124,4 @@ def _receipt(name: str, posed: Posed, typed: str) -> tuple[str, list[Card | Pros
 
 
 def _unreadable(error: Unreadable) -> tuple[str, list[Card | Prose]]:
-    return Status.WRONG_FORM, [Card("! That answer cannot be read", [str(error)], ORANGE)]
+    return CheckStatus.WRONG_FORM, [Card("! That answer cannot be read", [str(error)], ORANGE)]

@@ -4,8 +4,8 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
-from pgmlearn.checks.verdict import Status
-from pgmlearn.files import read_ledger, write_text
+from pgmlearn.checks.verdict import CheckStatus
+from pgmlearn.files import read_cached, write_text
 
 FOLDER = ".pgmlearn"  # `start` makes it; without one, nothing is recorded
 BORROWED = "teaching solution"
@@ -19,28 +19,28 @@ def _file(chapter: str) -> Path:
 
 def read(chapter: str) -> dict[str, str]:
     """{exercise: state}. A damaged record counts as empty: the next check rewrites it."""
-    return read_ledger(_file(chapter))
+    return read_cached(_file(chapter))
 
 
 def note(chapter: str, exercise: str, state: str) -> None:
     """Record a state. Only a later attempt of the learner's own can undo a pass."""
-    no_attempt = state in (BORROWED, Status.NOT_ATTEMPTED, Status.BLOCKED)
-    if no_attempt and read(chapter).get(exercise) == Status.PASSED:
+    no_attempt = state in (BORROWED, CheckStatus.NOT_ATTEMPTED, CheckStatus.BLOCKED)
+    if no_attempt and read(chapter).get(exercise) == CheckStatus.PASSED:
         return
     keep(_file(chapter), **{exercise: state})
 
 
 def owed() -> dict[str, int]:
     """For each problem tried, how many right answers it takes to make up for the last wrong one."""
-    return read_ledger(_OWED)
+    return read_cached(_OWED)
 
 
 def note_problem(name: str, state: str) -> None:
-    if state != Status.WRONG_FORM:
-        left = max(owed().get(name, 0) - 1, 0) if state == Status.PASSED else 2
+    if state != CheckStatus.WRONG_FORM:
+        left = max(owed().get(name, 0) - 1, 0) if state == CheckStatus.PASSED else 2
         keep(_OWED, **{name: left})
 
 
 def keep(file: Path, /, **entries: object) -> None:
     with suppress(OSError):  # a check also works outside a workbook, or in a read-only one
-        write_text(file, json.dumps(read_ledger(file) | entries, indent=1))
+        write_text(file, json.dumps(read_cached(file) | entries, indent=1))

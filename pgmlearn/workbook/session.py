@@ -12,8 +12,8 @@ from typing import Any
 
 from pgmlearn.checks.checking import BORROWED, examine, is_borrowed
 from pgmlearn.checks.exercise import PublicExercise, chapter_files, load_chapter
-from pgmlearn.checks.verdict import Status
-from pgmlearn.files import file_digest, read_ledger
+from pgmlearn.checks.verdict import CheckStatus
+from pgmlearn.files import file_digest, read_cached
 from pgmlearn.locations import NOTEBOOKS, stored_folders
 from pgmlearn.render.card import BLUE, GREEN, Card
 from pgmlearn.render.view import fill
@@ -85,7 +85,7 @@ def _how_to_update(file: str) -> str:
         is_old = is_outdated(file)
     else:
         step = "run the command that opens your workbook (`pgmlearn start`) again"
-        mine = read_ledger(Path(LEDGER)).get(file)
+        mine = read_cached(Path(LEDGER)).get(file)
         is_old = mine and file_digest(NOTEBOOKS / file) not in ("", mine)
     return f"Save and close this notebook, then {step}." if is_old else ""
 
@@ -104,7 +104,7 @@ def check(routine: Routine, watch: bool = False) -> None:
     if is_borrowed(function):
         state, shown = saved_progress.BORROWED, borrowed_card(name)
     elif absent := skipped_for(name, namespace):
-        state, shown = str(Status.BLOCKED), not_run(absent)
+        state, shown = str(CheckStatus.BLOCKED), not_run(absent)
     else:
         verdict = examine(exercise, function, read_code=True)
         state, shown = str(verdict.status), card(exercise, verdict)
@@ -113,10 +113,10 @@ def check(routine: Routine, watch: bool = False) -> None:
     show(shown)
     if not validating():
         saved_progress.note(exercise.chapter, name, state)
-        if state == Status.PASSED and _is_finished(exercise):
+        if state == CheckStatus.PASSED and _is_finished(exercise):
             text = "Save, and run `my_score()` in a new cell to see where you stand."
             show(Card("Every routine of this chapter has passed its check", [text], GREEN))
-    elif state != Status.PASSED:
+    elif state != CheckStatus.PASSED:
         raise CheckFailed(shown.text)
 
 
@@ -124,7 +124,7 @@ def _is_finished(exercise: PublicExercise) -> bool:
     """Whether this is the chapter's last exercise, and all of them have passed."""
     names = list(load_chapter(exercise.chapter).exercises)
     states = saved_progress.read(exercise.chapter)
-    return exercise.name == names[-1] and all(states.get(x) == Status.PASSED for x in names)
+    return exercise.name == names[-1] and all(states.get(x) == CheckStatus.PASSED for x in names)
 
 
 def borrowed_card(name: str) -> Card:
@@ -195,7 +195,7 @@ def _model_answers() -> dict[str, str]:
 
 
 def _solutions(chapter: str) -> dict[str, Any]:
-    found = (read_ledger(folder / "solutions" / f"{chapter}.json") for folder in stored_folders())
+    found = (read_cached(folder / "solutions" / f"{chapter}.json") for folder in stored_folders())
     return next(filter(None, found), {})
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import click
 
 from pgmlearn.errors import PgmError
-from pgmlearn.files import copy_files, file_digest, files_in, read_ledger, write_text
+from pgmlearn.files import copy_files, file_digest, files_in, read_cached, write_text
 from pgmlearn.formats.text import read_text
 from pgmlearn.locations import NOTEBOOKS
 from pgmlearn.wording import counted
@@ -52,7 +52,7 @@ def install(folder: Path, originals: Path = NOTEBOOKS) -> list[str]:
     if folder.exists() and not folder.is_dir():
         raise PgmError(f"{folder} is a file. Name a folder for the workbook.")
     (folder / LEDGER).parent.mkdir(parents=True, exist_ok=True)
-    ledger = read_ledger(folder / LEDGER)
+    ledger = read_cached(folder / LEDGER)
     done: dict[str, list[str]] = {}
     for name, original in handed_out(originals).items():
         sentence = _hand_out(original, folder, name, ledger.get(name))

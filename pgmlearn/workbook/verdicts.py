@@ -7,7 +7,7 @@ from pgmlearn import DAG, BayesianNetwork
 from pgmlearn.checks.checking import diagnosis
 from pgmlearn.checks.compare import difference
 from pgmlearn.checks.exercise import PublicExercise
-from pgmlearn.checks.verdict import Status, Trial, Verdict
+from pgmlearn.checks.verdict import CheckStatus, Trial, Verdict
 from pgmlearn.render.card import GREEN, GREY, ORANGE, Block, Card, Verbatim
 from pgmlearn.render.grid import Grid
 from pgmlearn.render.view import View, fill
@@ -16,15 +16,15 @@ from pgmlearn.workbook.panels import MARK, array_panel, axes_of, panels
 FIRST_STEPS, LAST_STEPS = 30, 10
 
 HEADINGS = {
-    Status.PASSED: ("✓", "passes", GREEN),
-    Status.NOT_ATTEMPTED: ("○", "is not attempted yet", GREY),
-    Status.BLOCKED: ("…", "is blocked by another exercise", GREY),
-    Status.OFF_LIMITS: ("✗", "uses a call that is off limits", ORANGE),
-    Status.STOPPED: ("✗", "had to be stopped", ORANGE),
-    Status.CRASHED: ("✗", "crashed", ORANGE),
-    Status.WRONG_FORM: ("✗", "returns the wrong shape or type", ORANGE),
-    Status.MISTAKE: ("✗", "has a known mistake", ORANGE),
-    Status.WRONG: ("✗", "is not right yet", ORANGE),
+    CheckStatus.PASSED: ("✓", "passes", GREEN),
+    CheckStatus.NOT_ATTEMPTED: ("○", "is not attempted yet", GREY),
+    CheckStatus.BLOCKED: ("…", "is blocked by another exercise", GREY),
+    CheckStatus.OFF_LIMITS: ("✗", "uses a call that is off limits", ORANGE),
+    CheckStatus.STOPPED: ("✗", "had to be stopped", ORANGE),
+    CheckStatus.CRASHED: ("✗", "crashed", ORANGE),
+    CheckStatus.WRONG_FORM: ("✗", "returns the wrong shape or type", ORANGE),
+    CheckStatus.MISTAKE: ("✗", "has a known mistake", ORANGE),
+    CheckStatus.WRONG: ("✗", "is not right yet", ORANGE),
 }
 
 
@@ -37,7 +37,7 @@ def card(exercise: PublicExercise, verdict: Verdict) -> Card:
 def ways_on(exercise: PublicExercise, verdict: Verdict) -> list[Block]:
     """What a learner who is stuck can ask for."""
     offers = []
-    if exercise.hints and verdict.status not in (Status.PASSED, Status.BLOCKED):
+    if exercise.hints and verdict.status not in (CheckStatus.PASSED, CheckStatus.BLOCKED):
         offers.append(f"`hint({exercise.name})` helps, one step at a time.")
     if verdict.trial:
         offers.append(f"`check({exercise.name}, watch=True)` shows your variables on this case.")
@@ -46,7 +46,7 @@ def ways_on(exercise: PublicExercise, verdict: Verdict) -> list[Block]:
 
 def watched(routine: Callable[..., Any], verdict: Verdict) -> list[Block]:
     """The routine's variables step by step, on the failing case or, if it passes, the first."""
-    trial = verdict.trials[0] if verdict.status is Status.PASSED else verdict.trial
+    trial = verdict.trials[0] if verdict.status is CheckStatus.PASSED else verdict.trial
     if trial is None or not diagnosis():
         return []
     steps = diagnosis().steps(routine, trial)
@@ -72,7 +72,7 @@ def case_blocks(exercise: PublicExercise, verdict: Verdict) -> list[Block]:
         return []
     outcome = trial.outcome
     blocks: list[Block] = []
-    if outcome.line and verdict.status is not Status.STOPPED:  # where a loop stops is chance
+    if outcome.line and verdict.status is not CheckStatus.STOPPED:  # where a loop stops is chance
         blocks.append(Verbatim(f"in {outcome.function}, {outcome.line}"))
     for clue in verdict.clues:
         blocks += [clue.text, Verbatim("\n".join(clue.lines))] if clue.lines else [clue.text]

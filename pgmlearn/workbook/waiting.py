@@ -13,13 +13,13 @@ from typing import Any
 from pgmlearn.checks.checking import examine, is_borrowed
 from pgmlearn.checks.exercise import chapter_files, load_chapter
 from pgmlearn.checks.names import globals_read
-from pgmlearn.checks.verdict import Status
+from pgmlearn.checks.verdict import CheckStatus
 from pgmlearn.render.card import BLUE, ORANGE, Card, run_to_here
 from pgmlearn.wording import as_code
 from pgmlearn.workbook import kernel
 from pgmlearn.workbook.kernel import CheckFailed, find_exercise, opened, show, validating, working
 
-_CAN_RUN = (Status.PASSED, Status.MISTAKE, Status.WRONG, Status.OFF_LIMITS)
+_CAN_RUN = (CheckStatus.PASSED, CheckStatus.MISTAKE, CheckStatus.WRONG, CheckStatus.OFF_LIMITS)
 
 
 def needs(line: str, cell: str) -> Any:
@@ -38,9 +38,9 @@ def needs(line: str, cell: str) -> Any:
     statuses = {x: examine(find_exercise(x, namespace), namespace[x]).status for x in own}
     if any(status not in _CAN_RUN for status in statuses.values()):
         # A blocked routine may well be right, so name those that block it.
-        causes = [x for x in own if statuses[x] not in (Status.PASSED, Status.BLOCKED)]
-        return _wait_for(causes or [x for x in own if statuses[x] is Status.BLOCKED])
-    if failing := [name for name, status in statuses.items() if status is not Status.PASSED]:
+        causes = [x for x in own if statuses[x] not in (CheckStatus.PASSED, CheckStatus.BLOCKED)]
+        return _wait_for(causes or [x for x in own if statuses[x] is CheckStatus.BLOCKED])
+    if failing := [name for name, status in statuses.items() if status is not CheckStatus.PASSED]:
         heading = f"! What follows may be wrong: the check fails for {as_code(failing)}"
         show(Card(heading, colour=ORANGE))
     if borrowed:

@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from pgmlearn.files import file_digest, read_ledger, write_text
+from pgmlearn.files import file_digest, read_cached, write_text
 from pgmlearn.workbook.saved_progress import FOLDER
 
 LEDGER = f"{FOLDER}/editions.json"  # {file: its digest as it was handed out}
@@ -12,7 +12,7 @@ OWNER = f"{FOLDER}/course.txt"
 
 def last_worked(workbook: Path) -> float:
     """When a notebook that differs from the one handed out was last saved, or 0 if none does."""
-    blank = read_ledger(workbook / LEDGER)
+    blank = read_cached(workbook / LEDGER)
     changed = (f for f in workbook.glob("*.ipynb") if file_digest(f) != blank.get(f.name))
     return max((file.stat().st_mtime for file in changed), default=0)
 

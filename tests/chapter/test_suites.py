@@ -8,7 +8,7 @@ from pgmgrade.judge.verify import verify
 from pgmgrade.sandbox import confine
 from pgmlearn.checks.checking import examine
 from pgmlearn.checks.exercise import load_chapter
-from pgmlearn.checks.verdict import Status
+from pgmlearn.checks.verdict import CheckStatus
 
 every_chapter = pytest.mark.parametrize("name", bundled_chapters())
 
@@ -36,7 +36,7 @@ def test_the_stored_public_check_agrees(name):
             return examine(exercise, namespace[routine])
 
         for answer in [None, *(other.answer for other in chapter.suite.alternatives[routine])]:
-            assert verdict(answer).status is Status.PASSED, answer
+            assert verdict(answer).status is CheckStatus.PASSED, answer
         for mistake in chapter.suite.mistakes[routine]:
             assert verdict(mistake.answer).mistake == mistake.id
 

@@ -11,7 +11,7 @@ import pytest
 from pgmlearn.checks.budget import Budget
 from pgmlearn.checks.calling import Outcome, caller
 from pgmlearn.checks.exercise import load_chapter
-from pgmlearn.checks.verdict import Status, try_cases
+from pgmlearn.checks.verdict import CheckStatus, try_cases
 
 ENDLESS = {
     "on one line": "while True: pass",
@@ -79,5 +79,7 @@ def test_a_stop_in_a_repeated_call_is_not_called_a_wrong_shape():
 
     for case in exercise.cases:
         verdict = try_cases(replace(exercise, cases=(case,)), right_once)
-        assert verdict.status is (Status.STOPPED if calls[case.note] > 1 else Status.PASSED)
+        assert verdict.status is (
+            CheckStatus.STOPPED if calls[case.note] > 1 else CheckStatus.PASSED
+        )
     assert max(calls.values()) > 1

@@ -16,7 +16,7 @@ from pgmlearn.checks.diagnosis.program import compiled
 from pgmlearn.checks.edits import rewritten
 from pgmlearn.checks.exercise import load_chapter
 from pgmlearn.checks.plain import decode
-from pgmlearn.checks.verdict import MOST_LINES, Status
+from pgmlearn.checks.verdict import MOST_LINES, CheckStatus
 
 MEAN = "def posterior_mean(alpha, counts):\n    right = (alpha + counts) / (alpha + counts).sum()\n"
 SLIP = """
@@ -136,7 +136,7 @@ def test_a_relation_that_one_failing_case_breaks_is_not_said(notebook):
 )
 def test_a_crash_is_explained(notebook, line, words):
     verdict = notebook.check(f"{MEAN}    {line}")
-    assert verdict.status is Status.CRASHED and words in said(verdict)
+    assert verdict.status is CheckStatus.CRASHED and words in said(verdict)
 
 
 def test_a_predicate_that_holds_by_chance_names_nothing(notebook):
@@ -203,7 +203,7 @@ def test_a_trial_cannot_take_much_memory(body):
 
 def test_without_the_subpackage_it_only_says_pass_or_fail(notebook, monkeypatch):
     monkeypatch.setattr(checking, "diagnosis", lambda: None)
-    assert notebook.check(f"{MEAN}    return right").status is Status.PASSED
+    assert notebook.check(f"{MEAN}    return right").status is CheckStatus.PASSED
     failures = [notebook.check(f"{MEAN}    return {x}") for x in ("counts / counts.sum()", "1 / 0")]
     for verdict in failures:
         assert verdict == replace(failures[0], trial=None, mistake=None, clues=(), trials=())
@@ -297,7 +297,9 @@ def test_pedigrees_that_print_alike_are_remembered_apart(monkeypatch):
     assert [first(pedigree.with_thetas([t, 0.1])) for t in (0.1, 0.2, 0.3)] == [0.1, 0.2, 0.3]
 
 
-@pytest.mark.parametrize(("slowness", "status"), [(1, Status.STOPPED), (10**6, Status.PASSED)])
+@pytest.mark.parametrize(
+    ("slowness", "status"), [(1, CheckStatus.STOPPED), (10**6, CheckStatus.PASSED)]
+)
 def test_a_slow_machine_gets_more_time(notebook, monkeypatch, slowness, status):
     monkeypatch.setattr(checking, "PATIENCE", 0.0001)
     monkeypatch.setattr(checking, "slowness", lambda: slowness)

@@ -12,9 +12,9 @@ import pytest
 from pgmgrade.judge.fair_problems import verify_problem
 from pgmlearn.problems import Choice, Draw, Mistake, Number, Option, problem
 from pgmlearn.problems.cells import Ticket, number_for, tickets_in, typed_in
-from pgmlearn.problems.versions import Key, Statement, Unreadable, Version
+from pgmlearn.problems.versions import Key, ProblemText, Unreadable, Version
 
-NUMBER, CHOICE = Statement("", 0), Statement("", 4)
+NUMBER, CHOICE = ProblemText("", 0), ProblemText("", 4)
 
 
 def test_the_stream_is_sha256_and_never_changes():

@@ -10,7 +10,7 @@ from nbformat import NotebookNode
 from pgmgrade.chapter.source import SCRIPT, as_script, short_cells, source_notebook
 from pgmgrade.notebook.reading import read_notebook
 from pgmlearn.errors import PgmError
-from pgmlearn.files import digest, file_digest, files_in, read_ledger, write_text
+from pgmlearn.files import digest, file_digest, files_in, read_cached, write_text
 
 RECORD = ".in-step.json"  # {file: its digest} when the chapter was last read
 CELLS = "/cells"  # in the record, beside the names of files
@@ -19,7 +19,7 @@ CELLS = "/cells"  # in the record, beside the names of files
 def paired_notebook(folder: Path) -> NotebookNode:
     """The chapter's source notebook, after writing whichever of the two files is behind."""
     script, path = folder / SCRIPT, folder / f"{folder.name}.ipynb"
-    seen = read_ledger(folder / RECORD)
+    seen = read_cached(folder / RECORD)
     notebook = read_notebook(path) if path.exists() else None
     notebook_edited = notebook is not None and _essence(notebook) != seen.get(CELLS)
     if notebook is None or (script.exists() and file_digest(script) != seen.get(SCRIPT)):

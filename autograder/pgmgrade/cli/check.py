@@ -105,7 +105,7 @@ def _score(file: Path) -> tuple[str, list[Result]] | None:
     from pgmgrade.notebook.reading import read_notebook, read_tickets, recognise_among
     from pgmgrade.sandbox import confine
     from pgmlearn.checks.exercise import load_chapter
-    from pgmlearn.checks.verdict import Status
+    from pgmlearn.checks.verdict import CheckStatus
     from pgmlearn.locations import NOTEBOOKS
     from pgmlearn.workbook.own_numbers import learner_id
 
@@ -119,7 +119,7 @@ def _score(file: Path) -> tuple[str, list[Result]] | None:
         public, points = load_chapter(name), cell_points(clean)
         owners = dict.fromkeys(public.exercises) | dict.fromkeys(public.problems, "")
         return name, [
-            Result(x, 0, 0, points[f"test_{x}"], Status.NOT_ATTEMPTED, "", owner=owner)
+            Result(x, 0, 0, points[f"test_{x}"], CheckStatus.NOT_ATTEMPTED, "", owner=owner)
             for x, owner in owners.items()
         ]
     chapter = Chapter.bundled(name)

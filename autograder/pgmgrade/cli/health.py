@@ -16,10 +16,10 @@ from pgmgrade.sandbox.limits import JudgeOptions
 from pgmgrade.sandbox.trial import try_a_worker
 from pgmlearn.errors import PgmError
 
-Finding = tuple[str, bool, str]  # what was checked, whether it holds, and what to do if not
+Checkup = tuple[str, bool, str]  # what was checked, whether it holds, and what to do if not
 
 
-def machine_findings() -> list[Finding]:
+def machine_findings() -> list[Checkup]:
     """What confinement needs, and then how a real worker fares, with the course's limits."""
     needs, settings = confine.diagnose(), JudgeOptions()
     if not all(present for _, present, _ in needs):
@@ -29,7 +29,7 @@ def machine_findings() -> list[Finding]:
     return [*needs, *try_a_worker(settings)]
 
 
-def course_findings() -> Iterator[Finding]:
+def course_findings() -> Iterator[Checkup]:
     """Findings on the course that the working directory is in, if it is in one."""
     if not enclosing_course():
         return
@@ -46,7 +46,7 @@ def course_findings() -> Iterator[Finding]:
         yield _finding(f"{name} is ready to grade", Assignment(course, name).check)
 
 
-def _finding(what: str, check: Callable[[], object]) -> Finding:
+def _finding(what: str, check: Callable[[], object]) -> Checkup:
     try:
         check()
     except PgmError as error:

@@ -17,7 +17,7 @@ from pgmlearn.files import digest
 
 
 @dataclass
-class Choice:
+class ChosenFiles:
     """`wanted` has each differing copy of the chapter, and `refused` a reason for other files."""
 
     wanted: list[DownloadedFile] = field(default_factory=list)
@@ -37,9 +37,9 @@ class Chooser:
                 cells = read_notebook(path).cells
                 self.routines[name] = [routine for cell in cells if (routine := grade_id(cell))]
 
-    def choose(self, entries: Sequence[DownloadedFile], insist: bool = False) -> Choice:
+    def choose(self, entries: Sequence[DownloadedFile], insist: bool = False) -> ChosenFiles:
         """With `insist`, a notebook that resembles no chapter is taken for this one."""
-        choice = Choice(refused=[(entry, entry.problem) for entry in entries if entry.problem])
+        choice = ChosenFiles(refused=[(entry, entry.problem) for entry in entries if entry.problem])
         copies: dict[str, DownloadedFile] = {}
         broken, others = [], []
         for entry in entries:

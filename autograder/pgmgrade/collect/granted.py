@@ -8,13 +8,13 @@ from pgmgrade.collect.versions import Versions, clock
 from pgmgrade.course.folder import Course
 from pgmgrade.course.json_files import read_json, write_json
 from pgmgrade.lms.exchange import read_timestamp, write_timestamp
-from pgmgrade.lms.moodle import Row
+from pgmgrade.lms.moodle import WorksheetRow
 
 SAVED = "handed_in/worksheets.json"  # for each chapter, the date of the last one to change any
 
 
 def take_extensions(
-    course: Course, chapter: str, rows: Mapping[str, Row], worksheet: Path
+    course: Course, chapter: str, rows: Mapping[str, WorksheetRow], worksheet: Path
 ) -> Iterator[str]:
     """Grant, move and withdraw them, and say what the instructor would not expect."""
     dates, saved = read_json(course.root / SAVED, dict[str, float]) or {}, worksheet.stat().st_mtime

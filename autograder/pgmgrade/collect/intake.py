@@ -12,7 +12,7 @@ from pgmgrade.collect.granted import take_extensions
 from pgmgrade.collect.late import Deadlines, Lateness
 from pgmgrade.collect.sorting import Arrival, Sorting
 from pgmgrade.collect.unplaced import Unplaced, unplaced
-from pgmgrade.collect.versions import Version, Versions
+from pgmgrade.collect.versions import Versions, WorkVersion
 from pgmgrade.course.folder import Course
 from pgmgrade.course.json_files import read_json, write_json
 from pgmgrade.lms.systems import read_roster
@@ -190,10 +190,10 @@ def _keep(
     return obsolete
 
 
-def _dated(item: Unplaced) -> Version:
+def _dated(item: Unplaced) -> WorkVersion:
     """What tells whether an unplaced file came before or after a notebook."""
     time, serial = (item.claim.time, item.claim.serial) if item.claim else (None, None)
-    return Version(item.content, item.origin, "", last_time=time, serial=serial)
+    return WorkVersion(item.content, item.origin, "", last_time=time, serial=serial)
 
 
 def _set_aside(sorting: Sorting, result: Collected) -> None:

@@ -7,14 +7,14 @@ from datetime import UTC, datetime, tzinfo
 from pathlib import Path
 
 from pgmgrade.collect.archive import DownloadedFile
-from pgmgrade.collect.choosing import Choice, Chooser
+from pgmgrade.collect.choosing import Chooser, ChosenFiles
 from pgmgrade.collect.download import FOLDER, HandIn, hand_ins, note_in
 from pgmgrade.collect.unplaced import Unplaced, unplaced
-from pgmgrade.collect.versions import Version, participants
+from pgmgrade.collect.versions import WorkVersion, participants
 from pgmgrade.course.folder import Course
 from pgmgrade.course.register import Match, Matches, Register, Student
 from pgmgrade.lms.exchange import SECRET
-from pgmgrade.lms.moodle import MoodleSheet, Row
+from pgmgrade.lms.moodle import MoodleSheet, WorksheetRow
 from pgmgrade.lms.naming import Claim
 from pgmgrade.lms.people import Identity
 from pgmgrade.lms.roster import Roster
@@ -27,7 +27,7 @@ BY_HAND = "the instructor"
 @dataclass(frozen=True)
 class Arrival:
     file: Path
-    version: Version
+    version: WorkVersion
     zipped: bool
     unreadable: str
 
@@ -43,9 +43,9 @@ class Sorting:
         self.enrolled: set[Student] = set()
         self.arrivals: dict[str, list[Arrival]] = defaultdict(list)
         self.refused: list[tuple[Unplaced, Path | None]] = []
-        self.worksheet: dict[str, Row] = {}  # Moodle's, by student
+        self.worksheet: dict[str, WorksheetRow] = {}  # Moodle's, by student
         self.notes: list[str] = []
-        self._timings: dict[str, Row] = {}  # the same, by participant
+        self._timings: dict[str, WorksheetRow] = {}  # the same, by participant
 
     def enrol(self, roster: Roster) -> None:
         if isinstance(roster, MoodleSheet):
@@ -134,7 +134,7 @@ class Sorting:
         for entry in notebooks or hand_in.entries[:1]:
             self._refuse(entry, entry.problem or hand_in.problem, placeable=True)
 
-    def _place(self, group: list[HandIn], choice: Choice, matches: Matches) -> None:
+    def _place(self, group: list[HandIn], choice: ChosenFiles, matches: Matches) -> None:
         claims = {e: self._timed(each.claim) for each in group if each.claim for e in each.entries}
         first = next(iter(claims.values()))
         person, match = first.person, matches[first.person]
@@ -168,13 +168,13 @@ class Sorting:
         return replace(claim, **timing.timing()) if timing else claim
 
     def _arrive(
-        self, student: Student, entry: DownloadedFile, claim: Claim, choice: Choice
-    ) -> Version:
+        self, student: Student, entry: DownloadedFile, claim: Claim, choice: ChosenFiles
+    ) -> WorkVersion:
         assert entry.file is not None
         dated = entry.dated
         if dated and dated.tzinfo is None:
             dated = dated.replace(tzinfo=self.course.settings.timezone)
-        version = Version(
+        version = WorkVersion(
             file_digest(entry.file),
             entry.label,
             claim.system,

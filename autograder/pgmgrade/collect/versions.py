@@ -19,7 +19,7 @@ from pgmlearn.formats.text import read_text
 
 
 @dataclass
-class Version(Timing):
+class WorkVersion(Timing):
     """One notebook, however often it was handed in. Lateness goes by the first time."""
 
     digest: str
@@ -42,7 +42,7 @@ class Version(Timing):
     def origins(self) -> dict[str, str]:
         return {self.system: self.origin} | self.again
 
-    def is_before(self, other: "Version") -> bool:
+    def is_before(self, other: "WorkVersion") -> bool:
         if self.last_time and other.last_time and self.last_time != other.last_time:
             return self.last_time < other.last_time
         if self.serial and other.serial and self.serial != other.serial:
@@ -53,7 +53,7 @@ class Version(Timing):
             mine, theirs = self.last_time or self.dated, other.last_time or other.dated
         return mine is not None and theirs is not None and mine < theirs
 
-    def overrules(self, known: "Version") -> bool:
+    def overrules(self, known: "WorkVersion") -> bool:
         """Whether this arrival of a known notebook is the one whose time counts."""
         if not (self.time and known.time):
             return known.time is None and bool(self.time or self.stated or self.draft)
@@ -61,7 +61,7 @@ class Version(Timing):
             return known.draft
         return clock(self.time) == clock(known.time) or self.time < known.time
 
-    def absorb(self, again: "Version", trust_date: bool) -> None:
+    def absorb(self, again: "WorkVersion", trust_date: bool) -> None:
         known = self.origins.get(again.system)
         if known != again.origin and not (known and again.is_before(self)):
             self.again[again.system] = again.origin
@@ -86,13 +86,15 @@ class Versions:
     def __init__(self, course: Course, student: str, chapter: str) -> None:
         self.student, self.submitted = student, course.submitted(student, chapter)
         self.folder = course.root / "handed_in" / student / chapter
-        self.all: list[Version] = read_json(self.folder / "versions.json", list[Version]) or []
+        self.all: list[WorkVersion] = (
+            read_json(self.folder / "versions.json", list[WorkVersion]) or []
+        )
         self._saved = {version.digest: asdict(version) for version in self.all}
 
-    def find(self, digest: str) -> Version | None:
+    def find(self, digest: str) -> WorkVersion | None:
         return next((version for version in self.all if version.digest == digest), None)
 
-    def add(self, new: Version, file: Path, trust_date: bool = False) -> Version:
+    def add(self, new: WorkVersion, file: Path, trust_date: bool = False) -> WorkVersion:
         """Keep `file`, or note that it came again. Unpacking redates files, so only a date
         inside a zip is trusted to show that an earlier version was handed in anew."""
         if known := self.find(new.digest):
@@ -110,7 +112,7 @@ class Versions:
         self.all.append(new)
         return new
 
-    def choose(self, version: Version) -> None:
+    def choose(self, version: WorkVersion) -> None:
         for each in self.all:
             each.chosen = each is version
 
@@ -119,14 +121,16 @@ class Versions:
         digest = file_digest(self.submitted)
         if digest and not self.find(digest):
             folder = self.submitted.parent
-            version = Version(digest, "found under submitted/", "", **read_timing(folder).timing())
+            version = WorkVersion(
+                digest, "found under submitted/", "", **read_timing(folder).timing()
+            )
             version.last_time = version.time
             version.dated = datetime.fromtimestamp(self.submitted.stat().st_mtime, UTC)
             if (folder / SECRET).is_file():
                 version.secret = read_text(folder / SECRET)
             self.choose(self.add(version, self.submitted))
 
-    def newest(self) -> Version | None:
+    def newest(self) -> WorkVersion | None:
         return _newest(self.all)
 
     def address(self) -> Address | None:
@@ -135,7 +139,7 @@ class Versions:
         That may be a later one, too late to count. Canvas takes feedback on no other.
         """
 
-        def of(version: Version | None) -> Address | None:
+        def of(version: WorkVersion | None) -> Address | None:
             origins = version.origins.items() if version else ()
             return next(filter(None, (address_of(*x, self.folder.name) for x in origins)), None)
 
@@ -147,7 +151,7 @@ class Versions:
             if (late := deadlines.judge(self.student, version)).doubt:
                 version.accepted = late.days
 
-    def counted(self, deadlines: Deadlines) -> Version | None:
+    def counted(self, deadlines: Deadlines) -> WorkVersion | None:
         """The instructor's choice, else the newest version that is not too late to score."""
         judged = [(version, deadlines.judge(self.student, version)) for version in self.all]
         scoring = [version for version, late in judged if late.share < 1 or late.doubt]
@@ -166,11 +170,11 @@ class Versions:
             self._submit(version)
         now = {each.digest: asdict(each) for each in self.all}
         if now != self._saved:
-            write_json(self.folder / "versions.json", list[Version], self.all)
+            write_json(self.folder / "versions.json", list[WorkVersion], self.all)
             self._saved = now
         return changed
 
-    def _submit(self, version: Version) -> None:
+    def _submit(self, version: WorkVersion) -> None:
         # The notebook goes last: if this is interrupted, the next run sees that it differs.
         folder = self.submitted.parent
         for name in (TIMESTAMP, LATE_MARK, SECRET):
@@ -197,7 +201,7 @@ def clock(time: datetime | None) -> str:
     return f"{time:%Y-%m-%d %H:%M}" if time else ""
 
 
-def _newest(versions: list[Version]) -> Version | None:
+def _newest(versions: list[WorkVersion]) -> WorkVersion | None:
     """Where nothing shows which of two is newer, it is the one collected later."""
     newest = None
     for version in versions:

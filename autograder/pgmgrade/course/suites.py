@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pgmgrade.chapter.pairing import CELLS, RECORD
 from pgmlearn.errors import PgmError
-from pgmlearn.files import copy_files, file_digest, files_in, read_ledger
+from pgmlearn.files import copy_files, file_digest, files_in, read_cached
 
 
 def link_suites(root: Path) -> None:
@@ -22,7 +22,7 @@ def gather_suites(root: Path) -> None:
     seen = {
         f"{folder.name}/{name}": digest
         for folder in suites.iterdir()
-        for name, digest in read_ledger(folder / RECORD).items()
+        for name, digest in read_cached(folder / RECORD).items()
         if name != CELLS
     }
     edited = {}

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pgmgrade.course.register import HANDLES, Student
 from pgmgrade.judge.result import Result
 from pgmgrade.lms.people import comparable
-from pgmlearn.checks.verdict import Status
+from pgmlearn.checks.verdict import CheckStatus
 from pgmlearn.problems.cells import VERSIONS, as_id, number_for
 from pgmlearn.wording import listed
 
@@ -19,7 +19,7 @@ def signs_of_copying(
 ) -> dict[str, list[str]]:
     """Sentences for the instructor, by student. `results` are by student and problem."""
     answered = {
-        student: [r for r in own.values() if r.is_problem and r.status != Status.NOT_ATTEMPTED]
+        student: [r for r in own.values() if r.is_problem and r.status != CheckStatus.NOT_ATTEMPTED]
         for student, own in results.items()
     }
     used = {student: {r.owner or "" for r in own} for student, own in answered.items()}

@@ -9,7 +9,7 @@ from typing import Any
 from pgmlearn.checks.calling import MAX_TEXT
 from pgmlearn.checks.exercise import PublicExercise
 from pgmlearn.checks.plain import encode
-from pgmlearn.checks.verdict import MOST_LINES, Clue, Status, Verdict
+from pgmlearn.checks.verdict import MOST_LINES, CheckStatus, Clue, Verdict
 from pgmlearn.files import digest
 
 MOST_SECONDS, LEAST_SECONDS = 1.0, 0.05  # for reading the code of one answer
@@ -66,7 +66,7 @@ def read_clues(reply: Any) -> tuple[Clue, ...]:
 def behaviour(exercise: PublicExercise, verdict: Verdict) -> dict[str, str]:
     """For an unnamed failure: a digest that answers share if they fail the public cases alike,
     and a description in our own words."""
-    if verdict.mistake or not verdict.failing or verdict.status is Status.NOT_ATTEMPTED:
+    if verdict.mistake or not verdict.failing or verdict.status is CheckStatus.NOT_ATTEMPTED:
         return {}
     # Where several answers are right, what wrong ones share is the objection to them.
     seen = [

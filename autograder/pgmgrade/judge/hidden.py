@@ -30,7 +30,7 @@ from pgmgrade.suite import TESTED_TO
 from pgmlearn.checks.calling import Outcome
 from pgmlearn.checks.exercise import PublicCase, PublicExercise
 from pgmlearn.checks.plain import decode, encode
-from pgmlearn.checks.verdict import Call, Status, try_cases
+from pgmlearn.checks.verdict import Call, CheckStatus, try_cases
 from pgmlearn.errors import PgmError
 
 ALARM_CASES = 2_000
@@ -182,7 +182,7 @@ class HiddenTests:
 def _first_fault(exercise: PublicExercise, cases: list[PublicCase], call: Call) -> str:
     for case in cases:
         verdict = try_cases(replace(exercise, cases=(case,)), call)
-        if verdict.status is not Status.PASSED:
+        if verdict.status is not CheckStatus.PASSED:
             return f"{verdict.message} On: {shorten(repr(decode(case.arguments)), 300)}"
     return ""
 

@@ -9,7 +9,7 @@ from pgmgrade.chapter.content import Chapter, cell_points
 from pgmgrade.judge.result import Result
 from pgmgrade.notebook.markup import course_html
 from pgmgrade.notebook.roles import grade_id
-from pgmlearn.checks.verdict import Status
+from pgmlearn.checks.verdict import CheckStatus
 from pgmlearn.problems.cells import (
     PUBLIC_SEED,
     STUDENT_ID,
@@ -19,7 +19,7 @@ from pgmlearn.problems.cells import (
     number_for,
     typed_in,
 )
-from pgmlearn.problems.versions import Key, Statement, Unreadable, Version
+from pgmlearn.problems.versions import Key, ProblemText, Unreadable, Version
 from pgmlearn.problems.writing import Problem
 
 Released = dict[str, tuple[int, Key]]
@@ -64,7 +64,7 @@ def typed_answer(notebook: NotebookNode, name: str) -> str:
 
 
 def _mark(problem: Problem, typed: str, ticket: Ticket, numbers: Numbers) -> Result:
-    result = Result(problem.name, 0.0, 0, 0, Status.WRONG, "", owner=ticket.owner)
+    result = Result(problem.name, 0.0, 0, 0, CheckStatus.WRONG, "", owner=ticket.owner)
     number = number_for(ticket.owner, problem.name)
     everyone = numbers.released.get(problem.name, [])
     editions = _editions(problem.version(numbers.seed, number), everyone[number:][:1])
@@ -72,25 +72,27 @@ def _mark(problem: Problem, typed: str, ticket: Ticket, numbers: Numbers) -> Res
     text = version.statement.text
     result = replace(result, case_text=text, case_html=course_html(text), solution=version.worked)
     if not typed:
-        return replace(result, status=Status.NOT_ATTEMPTED, summary="Not attempted.")
+        return replace(result, status=CheckStatus.NOT_ATTEMPTED, summary="Not attempted.")
     if ticket.digest and ticket.digest not in editions:
         note = "The notebook showed numbers that are not from this edition of the chapter."
         result = replace(result, notes=[note])
     try:
         value = version.read(typed)
     except Unreadable as error:
-        return replace(result, status=Status.WRONG_FORM, summary=f"It cannot be read. {error}")
+        return replace(result, status=CheckStatus.WRONG_FORM, summary=f"It cannot be read. {error}")
     given = version.statement.written(value)
     # A number may have been worked out before a new kit came. A letter would be a second guess.
     keys = [version.key]
     if not version.statement.options:
         keys += [other.key for other in editions.values() if not other.statement.options]
     if any(key.accepts(value) for key in keys):
-        return replace(result, fraction=1.0, status=Status.PASSED, summary=f"{given} is right.")
+        return replace(
+            result, fraction=1.0, status=CheckStatus.PASSED, summary=f"{given} is right."
+        )
     result = replace(result, summary=f"{given} is not right.")
     if mistake := version.mistake(value):
         named = replace(result, mistake=mistake.name, mistake_text=mistake.text)
-        return replace(named, status=Status.MISTAKE)
+        return replace(named, status=CheckStatus.MISTAKE)
     fits = (any(key.accepts(value) for _, key in other.values()) for other in everyone)
     return replace(result, right_for=[other for other, fit in enumerate(fits) if fit])
 
@@ -98,7 +100,7 @@ def _mark(problem: Problem, typed: str, ticket: Ticket, numbers: Numbers) -> Res
 def _editions(present: Version, released: list[Released]) -> dict[str, Version]:
     """By digest. For a statement that has not changed, a corrected answer replaces the old one."""
     earlier = {
-        digest: Version(Statement("This problem has been changed since.", options), key, (), "")
+        digest: Version(ProblemText("This problem has been changed since.", options), key, (), "")
         for each in released
         for digest, (options, key) in each.items()
     }

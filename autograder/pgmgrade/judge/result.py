@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from pgmlearn.checks.verdict import Status
+from pgmlearn.checks.verdict import CheckStatus
 from pgmlearn.render.card import GREEN, GREY, ORANGE, Block, Bullets, Card
 from pgmlearn.render.view import View
 
@@ -27,7 +27,7 @@ class Result:
     fraction: float  # of the hidden tests that passed
     points: float
     max_points: float
-    status: str  # a value of pgmlearn.checks.verdict.Status
+    status: str  # a value of pgmlearn.checks.verdict.CheckStatus
     summary: str
     failed_tests: Sequence[str] = field(default_factory=list)
     mistake: str | None = None
@@ -50,7 +50,7 @@ class Result:
     @property
     def falls_short(self) -> bool:
         """Whether it was tried, and is not wholly right."""
-        return self.fraction < 1 and self.status != Status.NOT_ATTEMPTED
+        return self.fraction < 1 and self.status != CheckStatus.NOT_ATTEMPTED
 
     def out_of(self, most: float) -> Result:
         points = most if self.fraction == 1 else min(round(most * self.fraction, 2), most)
@@ -70,7 +70,7 @@ class Result:
         return self._card(f"{kind} `{self.exercise}`").html
 
     def _card(self, heading: str) -> Card:
-        symbol, colour = ("○", GREY) if self.status == Status.NOT_ATTEMPTED else ("✗", ORANGE)
+        symbol, colour = ("○", GREY) if self.status == CheckStatus.NOT_ATTEMPTED else ("✗", ORANGE)
         if self.fraction == 1:
             symbol, colour = "✓", GREEN
         blocks: list[Block] = [*filter(None, [self.summary, self.mistake_text, *self.notes])]

@@ -14,7 +14,7 @@ from pgmgrade.chapter.content import Chapter
 from pgmgrade.judge import clues
 from pgmgrade.judge.hidden import HiddenTests
 from pgmgrade.judge.result import Finding, Result
-from pgmgrade.judge.submission import Reading, Submission
+from pgmgrade.judge.submission import AnswerCode, Submission
 from pgmgrade.sandbox import confine
 from pgmgrade.sandbox.launch import Launcher
 from pgmgrade.sandbox.limits import GraderFault, JudgeOptions
@@ -22,7 +22,7 @@ from pgmgrade.sandbox.runner import Job, Runner
 from pgmlearn.checks.calling import Outcome
 from pgmlearn.checks.checking import BORROWED, diagnose
 from pgmlearn.checks.exercise import PublicChapter, public_chapter
-from pgmlearn.checks.verdict import Status, Verdict, stray_global, try_cases
+from pgmlearn.checks.verdict import CheckStatus, Verdict, stray_global, try_cases
 from pgmlearn.render.card import as_html, as_text
 from pgmlearn.workbook.verdicts import HEADINGS, case_blocks
 
@@ -34,7 +34,7 @@ PUBLIC_FAILURE = Finding("It is right on the public cases, which `check` runs.",
 class Attempt:
     """One reading of an answer, against the hidden tests."""
 
-    program: Reading
+    program: AnswerCode
     tests: list[Finding]
     runner: Runner  # closed by now, with its account of the calls
 
@@ -79,10 +79,10 @@ class Judge(AbstractContextManager["Judge"]):
 
     def try_answer(self, name: str, answer: str | None = None) -> Attempt:
         """Test an answer (by default the teaching solution), with the details that authors need."""
-        program = Reading(0, tuple(self.chapter.program(name, answer)))
+        program = AnswerCode(0, tuple(self.chapter.program(name, answer)))
         return self.tests.during(lambda: self._test(name, program))
 
-    def try_public(self, name: str, program: Reading) -> tuple[Verdict, list[Outcome]]:
+    def try_public(self, name: str, program: AnswerCode) -> tuple[Verdict, list[Outcome]]:
         """The public check, in a worker that has seen nothing hidden, and any errors in loading."""
         with self._runner(name, program, PUBLIC_SHARE) as runner:
             return diagnose(self._with_mistakes.exercises[name], runner.call), runner.load_errors
@@ -110,8 +110,8 @@ class Judge(AbstractContextManager["Judge"]):
         if not programs:
             if error := submission.syntax_error([name]):
                 summary = _syntax_sentence("Its cell", error)
-                return self._result(name, 0, Status.CRASHED, summary, syntax_error=True)
-            return self._result(name, 0, Status.NOT_ATTEMPTED, "Not attempted.")
+                return self._result(name, 0, CheckStatus.CRASHED, summary, syntax_error=True)
+            return self._result(name, 0, CheckStatus.NOT_ATTEMPTED, "Not attempted.")
         swapped = [p for p in submission.programs(name, cells, borrow=True) if p.borrowed]
         faulty = any(shares.get(x, 1) < 1 for program in swapped for x in program.borrowed)
         best = self._best(name, swapped + programs if faulty else programs + swapped)
@@ -126,14 +126,14 @@ class Judge(AbstractContextManager["Judge"]):
             notes.append("Your notebook defines this routine more than once; the best one counts.")
         if best.fraction == 1:
             summary = f"All {len(best.tests)} hidden tests pass."
-            return self._result(name, 1, Status.PASSED, summary, notes=notes)
+            return self._result(name, 1, CheckStatus.PASSED, summary, notes=notes)
         self._confirm_sound(name)
         if error := submission.syntax_error(best.program.reads - set(self.chapter.exercises)):
             notes.append(_syntax_sentence("A cell that it depends on", error))
         broken = error or submission.syntax_error([name])
         return replace(self._explain(name, best, notes), syntax_error=bool(broken))
 
-    def _best(self, name: str, programs: list[Reading]) -> Attempt:
+    def _best(self, name: str, programs: list[AnswerCode]) -> Attempt:
         """The attempt with the highest score, and of those the first."""
         attempts = []
         for program in programs:
@@ -146,12 +146,12 @@ class Judge(AbstractContextManager["Judge"]):
                 break
         return max(attempts, key=lambda attempt: attempt.fraction)
 
-    def _passes_public(self, name: str, program: Reading) -> bool:
+    def _passes_public(self, name: str, program: AnswerCode) -> bool:
         """A point hangs on this, so these small cases get as long as the hidden ones had."""
         with self._runner(name, program) as runner:
-            return try_cases(self.public.exercises[name], runner.call).status is Status.PASSED
+            return try_cases(self.public.exercises[name], runner.call).status is CheckStatus.PASSED
 
-    def _test(self, name: str, program: Reading) -> Attempt:
+    def _test(self, name: str, program: AnswerCode) -> Attempt:
         with self._runner(name, program) as runner:
             return Attempt(
                 program, self.tests.run(self.public.exercises[name], runner.call), runner
@@ -160,7 +160,7 @@ class Judge(AbstractContextManager["Judge"]):
     def _confirm_sound(self, name: str) -> None:
         """Before any points are lost, see that the teaching solution would have kept them."""
         if name not in self._sound:
-            attempt = self._best(name, [Reading(0, tuple(self.chapter.program(name)))])
+            attempt = self._best(name, [AnswerCode(0, tuple(self.chapter.program(name)))])
             if attempt.fraction < 1:
                 failed = next((t.subject for t in attempt.tests if not t.holds), "")
                 raise GraderFault(
@@ -169,7 +169,7 @@ class Judge(AbstractContextManager["Judge"]):
                 )
             self._sound.add(name)
 
-    def _runner(self, name: str, program: Reading, share: float = 1.0) -> Runner:
+    def _runner(self, name: str, program: AnswerCode, share: float = 1.0) -> Runner:
         forbids, allows = self.public.exercises[name].rules
         stand_ins = [f"{BORROWED}.{need}" for need in program.borrowed]
         borrowed = {need: self.chapter.module(need) for need in program.borrowed}
@@ -181,18 +181,24 @@ class Judge(AbstractContextManager["Judge"]):
         exercise, program, runner = self.public.exercises[name], attempt.program, attempt.runner
         verdict, load_errors = self.try_public(name, program)
         errors = [*load_errors, *([verdict.trial.outcome] if verdict.trial else [])]
-        if verdict.status is not Status.PASSED:
+        if verdict.status is not CheckStatus.PASSED:
             verdict = stray_global(exercise, dict.fromkeys(program.variables(name))) or verdict
         if any(outcome.error == "ReferenceHidden" for outcome in errors):
-            verdict = Verdict(Status.OFF_LIMITS, "It imports the reference, which is off limits.")
-        elif "OffLimits" in runner.errors and verdict.status is not Status.OFF_LIMITS:
-            verdict = Verdict(Status.OFF_LIMITS, "It makes a call that the exercise rules out.")
-        elif runner.stopped and verdict.status in (Status.PASSED, Status.STOPPED):
-            verdict = Verdict(Status.STOPPED, f"Your routine {runner.stopped}.", verdict.trial)
-        elif verdict.status is Status.PASSED:
+            verdict = Verdict(
+                CheckStatus.OFF_LIMITS, "It imports the reference, which is off limits."
+            )
+        elif "OffLimits" in runner.errors and verdict.status is not CheckStatus.OFF_LIMITS:
+            verdict = Verdict(
+                CheckStatus.OFF_LIMITS, "It makes a call that the exercise rules out."
+            )
+        elif runner.stopped and verdict.status in (CheckStatus.PASSED, CheckStatus.STOPPED):
+            verdict = Verdict(CheckStatus.STOPPED, f"Your routine {runner.stopped}.", verdict.trial)
+        elif verdict.status is CheckStatus.PASSED:
             raised = sorted(error for error in runner.errors if error in vars(builtins))
             crash = f", where it raises {raised[0]}" if raised else ""
-            verdict = Verdict(Status.WRONG, f"It passes the public cases but not others{crash}.")
+            verdict = Verdict(
+                CheckStatus.WRONG, f"It passes the public cases but not others{crash}."
+            )
         details: dict[str, Any] = clues.behaviour(exercise, verdict)
         if not program.borrowed:  # after a swap, the worker's words could quote a solution
             blocks = case_blocks(exercise, self._with_code_read(name, program, verdict))
@@ -212,7 +218,7 @@ class Judge(AbstractContextManager["Judge"]):
         details |= {"failed_tests": failed, "notes": notes}
         return self._result(name, attempt.fraction, verdict.status, summary, **details)
 
-    def _with_code_read(self, name: str, program: Reading, verdict: Verdict) -> Verdict:
+    def _with_code_read(self, name: str, program: AnswerCode, verdict: Verdict) -> Verdict:
         """Add the clues that `check` finds in the code. A worker of its own looks for them."""
         if verdict.mistake or not (verdict.trial and verdict.failing):
             return verdict
@@ -225,7 +231,7 @@ class Judge(AbstractContextManager["Judge"]):
         return replace(verdict, clues=(*clues.read_clues(reply), *verdict.clues))
 
     def _result(
-        self, name: str, fraction: float, status: Status, summary: str, **details: Any
+        self, name: str, fraction: float, status: CheckStatus, summary: str, **details: Any
     ) -> Result:
         result = Result(name, float(fraction), 0, 0, str(status), summary, **details)
         return result.out_of(self.chapter.points[name])

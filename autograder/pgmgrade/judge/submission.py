@@ -18,7 +18,7 @@ _BEFORE_ALL_CELLS = -1
 
 
 @dataclass(frozen=True)
-class Reading:
+class AnswerCode:
     """One reading of a student's answer."""
 
     cell: int  # where the routine is defined
@@ -69,16 +69,18 @@ class Submission:
         errors = (e for source, e in self._broken if any(_defines(source, x) for x in names))
         return next(errors, None)
 
-    def programs(self, name: str, chosen: Mapping[str, int], borrow: bool = False) -> list[Reading]:
+    def programs(
+        self, name: str, chosen: Mapping[str, int], borrow: bool = False
+    ) -> list[AnswerCode]:
         """The distinct readings of an answer: one for each cell that defines it, latest first.
 
         `chosen` gives the cell that counted for each earlier exercise. With `borrow`, the
         exercises that this one needs are left out, for teaching solutions to take their place.
         """
         needs = self._chapter.needs(name) if borrow else []
-        distinct: dict[tuple[str, ...], Reading] = {}
+        distinct: dict[tuple[str, ...], AnswerCode] = {}
         for cell, kept in self._readings(name, chosen, needs):
-            program = Reading(cell, tuple(kept))
+            program = AnswerCode(cell, tuple(kept))
             program = replace(program, borrowed=tuple(x for x in needs if x in program.reads))
             distinct.setdefault(tuple(statement.key for statement in kept), program)
             if len(distinct) == MAX_PROGRAMS:

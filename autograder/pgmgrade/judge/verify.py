@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from pgmgrade.judge.result import Finding, Result
 from pgmgrade.judge.scoring import Judge
-from pgmlearn.checks.verdict import Status
+from pgmlearn.checks.verdict import CheckStatus
 
 CONSTANTS = ("None", "0", "1")
 ROOM = 10  # a right answer should take at most this fraction of the time limit
@@ -25,7 +25,7 @@ def verify(judge: Judge, name: str) -> Iterator[Finding]:
         return judge.grade(chapter.released({**chapter.solutions, name: answer}), only=name)[name]
 
     blank = judge.grade(chapter.released(), only=name)[name]
-    yield Finding("blank", blank.points == 0 and blank.status == Status.NOT_ATTEMPTED)
+    yield Finding("blank", blank.points == 0 and blank.status == CheckStatus.NOT_ATTEMPTED)
     earned = [c for c in CONSTANTS if grade(f"def {name}(*_):\n    return {c}").fraction > 0]
     detail = f"`return {earned[0]}` passes a hidden test" if earned else ""
     yield Finding("constant answers", not earned, detail)
@@ -43,7 +43,7 @@ def _right(judge: Judge, name: str, subject: str, answer: str) -> Finding:
     if reasons := [test.detail for test in attempt.tests if not test.holds]:
         return Finding(subject, False, "\n".join(reasons))
     verdict, _ = judge.try_public(name, attempt.program)
-    if verdict.status is not Status.PASSED:
+    if verdict.status is not CheckStatus.PASSED:
         case = f" ({verdict.trial.case.note})" if verdict.trial else ""
         return Finding(subject, False, f"fails the public check{case}: {verdict.message}")
     seconds, limit = attempt.runner.spent, judge.time_limit(name)

@@ -31,7 +31,7 @@ class MoodleNaming(Naming):
 
 
 @dataclass(kw_only=True)
-class Row(Timing):
+class WorksheetRow(Timing):
     """What a worksheet says of one participant."""
 
     extension: datetime | None
@@ -59,7 +59,7 @@ class MoodleSheet(Roster):
     def is_locked(self, column: GradeColumn, row: int) -> bool:
         return self.cell(row, "Grade can be changed").casefold() == "no"
 
-    def timings(self, zone: tzinfo, due: datetime | None) -> dict[str, Row]:
+    def timings(self, zone: tzinfo, due: datetime | None) -> dict[str, WorksheetRow]:
         """When each participant handed in, and any later deadline that they have, by id.
 
         Times are shown in the downloader's zone, unnamed. The status says how late the work is
@@ -71,7 +71,7 @@ class MoodleSheet(Roster):
             status = self.cell(row, "Status").casefold()
             granted = re.search(r"(?i)extension granted\D*?: (.*)", self.cell(row, "Status"))
             until = moment_if_any(granted[1], zone) if granted else None
-            found[person.key("moodle")] = timing = Row(
+            found[person.key("moodle")] = timing = WorksheetRow(
                 time=moment_if_any(self.cell(row, "Last modified (submission)"), zone),
                 draft=status.startswith(("draft", "reopened")),
                 extension=until or (dues[row] if dues[row] != usual else None),

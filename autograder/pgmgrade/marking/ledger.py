@@ -54,7 +54,7 @@ class Held:
 
 
 @dataclass
-class Ticket:
+class MarkingTicket:
     """One version of one answer, given to one marker."""
 
     student: str
@@ -74,7 +74,7 @@ class Ticket:
 @dataclass
 class Ledger:
     markers: list[str] = field(default_factory=lambda: [LONE_MARKER])
-    tickets: dict[str, Ticket] = field(default_factory=dict)  # oldest first
+    tickets: dict[str, MarkingTicket] = field(default_factory=dict)  # oldest first
 
 
 def folder(course: Course, chapter: str) -> Path:

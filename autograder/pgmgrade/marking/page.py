@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pgmgrade.course.folder import Course
 from pgmgrade.course.register import Register
-from pgmgrade.marking.ledger import Ticket, folder
+from pgmgrade.marking.ledger import MarkingTicket, folder
 from pgmgrade.marking.questions import Question
 from pgmgrade.marking.work import work_on
 from pgmgrade.output.feedback import graded_cells
@@ -20,7 +20,7 @@ def write_page(
     chapter: str,
     marker: str,
     asked: Mapping[str, Question],
-    tickets: Mapping[str, Ticket],
+    tickets: Mapping[str, MarkingTicket],
 ) -> Path:
     students, work, answers = Register.of(course).students, {}, []
     for name, ticket in sorted(tickets.items(), key=lambda x: list(asked).index(x[1].question)):

@@ -11,7 +11,7 @@ from pgmgrade.course.assignment import Assignment
 from pgmgrade.course.folder import Course
 from pgmgrade.grading.final import TO_GRADE, grades
 from pgmgrade.grading.records import read_record
-from pgmgrade.marking.ledger import Held, Ledger, Ticket, read_ledger, write_ledger
+from pgmgrade.marking.ledger import Held, Ledger, MarkingTicket, read_ledger, write_ledger
 from pgmgrade.marking.page import write_page
 from pgmgrade.marking.questions import questions
 from pgmlearn.errors import PgmError
@@ -29,7 +29,7 @@ NEXT_STEP = (
 class Share:
     marker: str
     page: Path
-    tickets: dict[str, Ticket]
+    tickets: dict[str, MarkingTicket]
 
     @property
     def to_mark(self) -> int:
@@ -89,9 +89,9 @@ def share_out(course: Course, chapter: str, markers: Sequence[str] = ()) -> list
 
 def _sorted_out(
     course: Course, chapter: str, asked: Collection[str], ledger: Ledger
-) -> tuple[dict[str, Ticket], list[Ticket]]:
+) -> tuple[dict[str, MarkingTicket], list[MarkingTicket]]:
     """The markers' tickets that still hold, and new ones, question by question, for the rest."""
-    issued: dict[Answer, dict[str, Ticket]] = defaultdict(dict)
+    issued: dict[Answer, dict[str, MarkingTicket]] = defaultdict(dict)
     for name, ticket in ledger.tickets.items():
         if ticket.marker in ledger.markers:
             issued[ticket.question, ticket.student][name] = ticket
@@ -115,7 +115,7 @@ def _sorted_out(
                 kept[holding[-1]] = ledger.tickets[holding[-1]]
             elif marks[question].awaiting:
                 answer = record.answers[question]
-                free.append(Ticket(student, question, "", record.submission, answer, now))
+                free.append(MarkingTicket(student, question, "", record.submission, answer, now))
     return kept, free
 
 

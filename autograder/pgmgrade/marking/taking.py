@@ -13,7 +13,7 @@ from pgmgrade.course.folder import Course
 from pgmgrade.course.json_files import write_json
 from pgmgrade.grading.marks import Mark, read_marks
 from pgmgrade.grading.records import read_record
-from pgmgrade.marking.ledger import Entry, Held, Ticket, folder, read_ledger, write_ledger
+from pgmgrade.marking.ledger import Entry, Held, MarkingTicket, folder, read_ledger, write_ledger
 from pgmgrade.output.feedback import published_grades
 from pgmgrade.output.summary import summary
 from pgmlearn.errors import PgmError
@@ -87,7 +87,9 @@ def _take(course: Course, file: MarksFile) -> tuple[int, list[str]]:
     return new, left_out
 
 
-def _obstacle(course: Course, chapter: str, ticket: Ticket, entry: Entry, mark: Mark | None) -> str:
+def _obstacle(
+    course: Course, chapter: str, ticket: MarkingTicket, entry: Entry, mark: Mark | None
+) -> str:
     """Why the entry cannot go in, or "" if it can."""
     record = read_record(course.record(ticket.student, chapter))
     if mark is None or record is None:
@@ -108,7 +110,7 @@ def _obstacle(course: Course, chapter: str, ticket: Ticket, entry: Entry, mark: 
     )
 
 
-def _enter(gradebook: Gradebook, chapter: str, ticket: Ticket, entry: Entry) -> None:
+def _enter(gradebook: Gradebook, chapter: str, ticket: MarkingTicket, entry: Entry) -> None:
     whose = ticket.question, chapter, chapter, ticket.student
     grade = gradebook.find_grade(*whose)
     grade.manual_score, grade.needs_manual_grade = round(entry.share * grade.max_score, 10), False

@@ -41,7 +41,7 @@ def defines(source: str) -> list[str]:
     return DEFINITION.findall(source)
 
 
-def plain(text: str) -> str:
+def trimmed(text: str) -> str:
     """A cell's text without the white space that editors add and remove."""
     return "\n".join(line.rstrip() for line in text.strip().splitlines())
 
@@ -70,11 +70,11 @@ def _identify(slots: list[NotebookNode], cells: list[NotebookNode]) -> list[_Pie
     by_id = {slot.id: i for i, slot in enumerate(slots)}
     by_text: dict[str, list[int]] = {}
     for i, slot in enumerate(slots):
-        by_text.setdefault(plain(slot.source), []).append(i)
+        by_text.setdefault(trimmed(slot.source), []).append(i)
     pieces, last = [], -1
     for cell in cells:
         found = by_grade_id.get(grade_id(cell) or "", by_id.get(cell.get("id")))
-        if found is None and (same := by_text.get(plain(cell.source))):
+        if found is None and (same := by_text.get(trimmed(cell.source))):
             found = next((i for i in same if i > last), same[0])
             if is_question(slots[found]):
                 continue  # every question has this placeholder, so it marks no place
@@ -87,8 +87,8 @@ def _identify(slots: list[NotebookNode], cells: list[NotebookNode]) -> list[_Pie
 
 
 def _is_changed(slots: list[NotebookNode], piece: _Piece) -> bool:
-    text = plain(piece.text)
-    return bool(text) and (piece.slot is None or text != plain(slots[piece.slot].source))
+    text = trimmed(piece.text)
+    return bool(text) and (piece.slot is None or text != trimmed(slots[piece.slot].source))
 
 
 def _choose_answers(slots: list[NotebookNode], pieces: list[_Piece]) -> None:

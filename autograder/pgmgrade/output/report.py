@@ -25,7 +25,7 @@ from pgmgrade.lms.people import unaccented
 from pgmgrade.notebook.roles import grade_id
 from pgmgrade.output.feedback import published_grades
 from pgmgrade.output.pages import render
-from pgmlearn.checks.verdict import Status as Verdict
+from pgmlearn.checks.verdict import CheckStatus
 from pgmlearn.files import write_text
 
 LOW = 0.5  # of the exercises' points; a student below this needs attention
@@ -120,7 +120,7 @@ class ChapterFindings:
             return "full"
         if mark.score > 0:
             return "part"
-        untried = result.status == Verdict.NOT_ATTEMPTED if result else mark.auto == 0
+        untried = result.status == CheckStatus.NOT_ATTEMPTED if result else mark.auto == 0
         return "blank" if untried else "none"
 
     def _item(self, cell: str, most: float, written: bool) -> Item:

@@ -6,7 +6,7 @@ from nbformat.v4 import new_code_cell
 from pgmgrade.course.folder import Course
 from pgmgrade.course.json_files import read_json, write_json
 from pgmgrade.notebook.program import Statement, as_module, statements_if_any
-from pgmgrade.notebook.rebuild import plain
+from pgmgrade.notebook.rebuild import trimmed
 from pgmlearn.files import digest
 
 
@@ -15,7 +15,7 @@ class Editions:
         self._path = course.root / "stored" / "editions" / f"{chapter}.json"
         self._cells = {cell.id: cell for cell in released.cells}
         # Both map the digest of a cell's text to the cell's id.
-        self._now = {digest(plain(cell.source)): cell.id for cell in released.cells}
+        self._now = {digest(trimmed(cell.source)): cell.id for cell in released.cells}
         self._before = read_json(self._path, dict[str, str]) or {}
 
     def remember(self) -> None:
@@ -25,7 +25,7 @@ class Editions:
         """The submission, with the untouched cells of earlier releases as they are now."""
         cells = []
         for cell in submitted.cells:
-            text = digest(plain(cell.source))
+            text = digest(trimmed(cell.source))
             if text in self._now or text not in self._before:
                 cells.append(cell)
                 continue

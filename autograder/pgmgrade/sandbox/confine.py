@@ -31,7 +31,7 @@ _ELSEWHERE = (
 )
 
 
-class Rules:
+class LandlockRules:
     """Landlock's, prepared once in the fork server for each worker to enter."""
 
     def __init__(self, readable: Sequence[Path], listed: Sequence[Path]) -> None:

@@ -16,7 +16,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from pgmgrade.sandbox.confine import Rules, call_filter
+from pgmgrade.sandbox.confine import LandlockRules, call_filter
 from pgmgrade.sandbox.jail import Jail
 from pgmgrade.sandbox.scratch import remove
 from pgmgrade.sandbox.visible import readable_paths
@@ -61,12 +61,12 @@ def main(control: socket.socket, options: dict[str, Any]) -> None:
         control.sendall(b".")
 
 
-def _prepare_files(options: dict[str, Any]) -> Jail | Rules:
+def _prepare_files(options: dict[str, Any]) -> Jail | LandlockRules:
     readable, listed = readable_paths(options["libraries"], list(map(Path, options["hidden"])))
     workers = Path(options["workers"])
     if options["jailed"]:
         return Jail(Path(options["scratch"]), readable, workers)
-    return Rules([*readable, workers / "data"], listed)
+    return LandlockRules([*readable, workers / "data"], listed)
 
 
 def _limit_resources(memory_mb: int) -> None:

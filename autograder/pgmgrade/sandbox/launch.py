@@ -23,7 +23,7 @@ _PASSED_ON = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "SYSTE
 
 
 @dataclass(frozen=True)
-class Link:
+class LiveWorker:
     """A running worker."""
 
     process: psutil.Process
@@ -61,7 +61,7 @@ class Launcher:
         return complaint.decode(errors="replace").strip().rpartition("\n")[2]
 
     @contextmanager
-    def worker(self) -> Iterator[Link]:
+    def worker(self) -> Iterator[LiveWorker]:
         self._root.mkdir(mode=0o700, exist_ok=True)  # a server that fails takes both away
         self._workers.mkdir(exist_ok=True)
         with ExitStack() as stack:
@@ -85,7 +85,7 @@ class Launcher:
             finally:
                 os.close(their_requests)
                 os.close(their_replies)
-            yield Link(psutil.Process(pid), *pipes, scratch)
+            yield LiveWorker(psutil.Process(pid), *pipes, scratch)
 
     def _ask(self, size: int, descriptors: list[int]) -> bytes:
         with suppress(OSError):

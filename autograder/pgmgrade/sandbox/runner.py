@@ -8,7 +8,7 @@ from typing import Any
 import psutil
 
 from pgmgrade.notebook.program import Statement
-from pgmgrade.sandbox.launch import Launcher, Link
+from pgmgrade.sandbox.launch import Launcher, LiveWorker
 from pgmgrade.sandbox.limits import GraderFault
 from pgmgrade.sandbox.messages import receive, send
 from pgmgrade.sandbox.scratch import overfull
@@ -44,7 +44,7 @@ class Runner(AbstractContextManager["Runner"]):
         self._job, self._limit = job, seconds
         self._io = ThreadPoolExecutor(1)
         self._running = ExitStack()
-        self._link: Link | None = None
+        self._link: LiveWorker | None = None
         self._skipped: set[Statement] = set()
         self._restarts = 0
         self._charged_until = 0.0
@@ -153,7 +153,7 @@ class Runner(AbstractContextManager["Runner"]):
         except (ValueError, RecursionError):
             raise Stopped("sent back something unreadable, or far too large") from None
 
-    def _watch(self, link: Link, waited: float) -> None:
+    def _watch(self, link: LiveWorker, waited: float) -> None:
         process = link.process
         with suppress(psutil.Error), process.oneshot():
             used = sum(process.cpu_times()[:2])

@@ -23,10 +23,12 @@ _MIRRORED = {"Gt": "Lt", "GtE": "LtE"}
 _VIEWS = {"each", "Subscript", ".T", ".flat", ".reshape()", ".ravel()"}  # they share their memory
 
 
-class Node:
-    def __init__(self, kind: str, parts: Sequence["Node"] = (), line: int = 0) -> None:
+class FlowNode:
+    def __init__(self, kind: str, parts: Sequence["FlowNode"] = (), line: int = 0) -> None:
         self.kind, self.parts, self.line = kind, parts, line
-        self.also: list[Node] = []  # what matters whenever this does, such as later changes to it
+        self.also: list[
+            FlowNode
+        ] = []  # what matters whenever this does, such as later changes to it
         self.looks = [hash(kind)]  # to each depth
         for depth in range(DEPTH):
             below = [part.looks[depth] for part in parts]
@@ -37,8 +39,8 @@ class Node:
 def fingerprints(program: Iterable[ast.stmt], name: str | None = None) -> Fingerprints:
     """Of the function `name` and what it uses or, with no name, of all the code, dead or not."""
     flow = _Flow()
-    flow.block(list(program), Node("top"))
-    roots = flow.made if name is None else [flow.names.get(name, Node("undefined"))]
+    flow.block(list(program), FlowNode("top"))
+    roots = flow.made if name is None else [flow.names.get(name, FlowNode("undefined"))]
     found: Fingerprints = defaultdict(set)
     for node in _reachable(roots):
         for look in node.looks[1:] if node.parts else ():
@@ -46,7 +48,7 @@ def fingerprints(program: Iterable[ast.stmt], name: str | None = None) -> Finger
     return dict(found)
 
 
-def _reachable(roots: list[Node]) -> Iterator[Node]:
+def _reachable(roots: list[FlowNode]) -> Iterator[FlowNode]:
     seen, pending = set(roots), list(roots)
     while pending:
         yield (node := pending.pop())
@@ -58,13 +60,13 @@ class _Flow:
     """Reads code from the top, and keeps the node that each name stands for."""
 
     def __init__(self) -> None:
-        self.names: dict[str, Node] = {}
-        self.made: list[Node] = []
-        self._function = self._loop = Node("none")
+        self.names: dict[str, FlowNode] = {}
+        self.made: list[FlowNode] = []
+        self._function = self._loop = FlowNode("none")
 
-    def block(self, body: list[ast.stmt], guard: Node) -> None:
+    def block(self, body: list[ast.stmt], guard: FlowNode) -> None:
         """`guard` is the loop or the condition that these statements are under."""
-        functions = {x: Node("function") for x in body if isinstance(x, _FUNCTIONS)}
+        functions = {x: FlowNode("function") for x in body if isinstance(x, _FUNCTIONS)}
         self.names |= {definition.name: node for definition, node in functions.items()}
         for statement in body:
             self._statement(statement, guard)
@@ -73,16 +75,18 @@ class _Flow:
         for definition, node in functions.items():  # last, as they see names bound after them
             self._define(node, definition.args, definition.body)
 
-    def _define(self, function: Node, arguments: ast.arguments, body: list[ast.stmt]) -> Node:
+    def _define(
+        self, function: FlowNode, arguments: ast.arguments, body: list[ast.stmt]
+    ) -> FlowNode:
         outer = self.names, self._function
-        given = {x.arg: Node("argument") for x in ast.walk(arguments) if isinstance(x, ast.arg)}
+        given = {x.arg: FlowNode("argument") for x in ast.walk(arguments) if isinstance(x, ast.arg)}
         function.also += given.values()  # it may work by changing them
         self.names, self._function = self.names | given, function
-        self.block(body, Node("top"))
+        self.block(body, FlowNode("top"))
         self.names, self._function = outer
         return function
 
-    def _statement(self, statement: ast.stmt, guard: Node) -> None:
+    def _statement(self, statement: ast.stmt, guard: FlowNode) -> None:
         match statement:
             case ast.Return(value=ast.expr() as value) | ast.Expr(ast.Yield(ast.expr() as value)):
                 self._function.also.append(self._node("return", statement, self._of(value), guard))
@@ -113,12 +117,14 @@ class _Flow:
             case ast.Break() | ast.Continue():
                 self._loop.also.append(self._node(type(statement).__name__, statement, guard))
             case ast.Import(names=aliases):
-                self.names |= {(x.asname or x.name).split(".")[0]: Node("module") for x in aliases}
+                self.names |= {
+                    (x.asname or x.name).split(".")[0]: FlowNode("module") for x in aliases
+                }
             case ast.ImportFrom(names=aliases):
-                self.names |= {x.asname or x.name: Node(x.name) for x in aliases}
+                self.names |= {x.asname or x.name: FlowNode(x.name) for x in aliases}
             case ast.ClassDef(name=name, body=body):
                 self.block(body, guard)
-                self.names[name] = whole = Node("class")
+                self.names[name] = whole = FlowNode("class")
                 whole.also += [self.names[x.name] for x in body if isinstance(x, _FUNCTIONS)]
             case ast.With() | ast.Try() | ast.Match():
                 self.block(getattr(statement, "body", []), guard)
@@ -126,23 +132,23 @@ class _Flow:
                     self.block(clause.body, guard)
                 self.block(getattr(statement, "orelse", []), guard)
 
-    def _repeat(self, statement: ast.For | ast.While, loop: Node) -> None:
+    def _repeat(self, statement: ast.For | ast.While, loop: FlowNode) -> None:
         outer, self._loop = self._loop, loop
         self.block(statement.body + statement.orelse, loop)
         self._loop = outer
 
-    def _each(self, target: ast.expr, items: ast.expr, guard: Node) -> Node:
+    def _each(self, target: ast.expr, items: ast.expr, guard: FlowNode) -> FlowNode:
         item = self._node("each", items, self._of(items))
         self._bind(target, item)
         return self._node("for", items, item, guard)
 
-    def _condition(self, test: ast.expr, guard: Node) -> Node:
+    def _condition(self, test: ast.expr, guard: FlowNode) -> FlowNode:
         """The same for both branches, so that swapping them changes nothing."""
         while isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not):
             test = test.operand
         return self._node("if", test, self._of(test), guard)
 
-    def _assign(self, target: ast.expr, value: Node, guard: Node) -> None:
+    def _assign(self, target: ast.expr, value: FlowNode, guard: FlowNode) -> None:
         if isinstance(target, ast.Subscript | ast.Attribute):
             place = self._of(target)
             _note_change(self._of(target.value), self._node("store", target, place, value, guard))
@@ -155,7 +161,7 @@ class _Flow:
             value.also.append(earlier)
         self._bind(target, value)
 
-    def _bind(self, target: ast.expr, value: Node) -> None:
+    def _bind(self, target: ast.expr, value: FlowNode) -> None:
         match target:
             case ast.Name(id=name):
                 self.names[name] = value
@@ -167,7 +173,7 @@ class _Flow:
                     item = value.parts[k] if is_parallel else self._node(f"item {k}", part, value)
                     self._bind(part, item)
 
-    def _call_for_effect(self, call: ast.Call, guard: Node) -> None:
+    def _call_for_effect(self, call: ast.Call, guard: FlowNode) -> None:
         """It matters if what it may change does: its object, its first argument or its `out`."""
         node = self._of(call)
         if node.kind != "print()":
@@ -177,17 +183,17 @@ class _Flow:
             for value in outs or changed:
                 _note_change(value, effect)
 
-    def _of(self, expression: ast.expr) -> Node:
+    def _of(self, expression: ast.expr) -> FlowNode:
         """The node for an expression's value."""
         match expression:
             case ast.Name(id=name):
-                return self.names.get(name) or Node(name)
+                return self.names.get(name) or FlowNode(name)
             case ast.Constant(value=value):
                 is_number = isinstance(value, int | float)
-                return Node(f"number {hash(value)}" if is_number else type(value).__name__)
+                return FlowNode(f"number {hash(value)}" if is_number else type(value).__name__)
             case ast.Attribute(value=owner, attr=attribute):
                 if (whole := self._of(owner)).kind == "module":
-                    return Node(attribute)
+                    return FlowNode(attribute)
                 return self._node(f".{attribute}", expression, whole)
             case ast.Call():
                 return self._call(expression)
@@ -197,7 +203,7 @@ class _Flow:
                 return self._node(_MIRRORED.get(kind, kind), expression, *sides)
             case ast.Lambda(args=arguments, body=body):
                 result = ast.copy_location(ast.Return(body), body)
-                return self._define(Node("function"), arguments, [result])
+                return self._define(FlowNode("function"), arguments, [result])
             case ast.NamedExpr(target=target, value=value):
                 self._bind(target, node := self._of(value))
                 return node
@@ -207,7 +213,7 @@ class _Flow:
         parts = (x for x in ast.iter_child_nodes(expression) if isinstance(x, ast.expr))
         return self._node(kind, expression, *map(self._of, parts))
 
-    def _call(self, call: ast.Call) -> Node:
+    def _call(self, call: ast.Call) -> FlowNode:
         function = self._of(call.func)
         keywords = sorted(call.keywords, key=lambda keyword: keyword.arg or "")
         arguments = [self._of(argument) for argument in call.args]
@@ -218,8 +224,8 @@ class _Flow:
 
     def _comprehension(
         self, whole: ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
-    ) -> Node:
-        outer, guard = self.names, Node("top")
+    ) -> FlowNode:
+        outer, guard = self.names, FlowNode("top")
         self.names = dict(outer)
         for clause in whole.generators:
             guard = self._each(clause.target, clause.iter, guard)
@@ -230,12 +236,12 @@ class _Flow:
         self.names = outer
         return node
 
-    def _node(self, kind: str, place: ast.expr | ast.stmt, *parts: Node) -> Node:
-        self.made.append(node := Node(kind, parts, place.lineno))
+    def _node(self, kind: str, place: ast.expr | ast.stmt, *parts: FlowNode) -> FlowNode:
+        self.made.append(node := FlowNode(kind, parts, place.lineno))
         return node
 
 
-def _note_change(value: Node, change: Node) -> None:
+def _note_change(value: FlowNode, change: FlowNode) -> None:
     value.also.append(change)
     while value.kind in _VIEWS:
         value = value.parts[0]

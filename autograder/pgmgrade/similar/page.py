@@ -21,7 +21,7 @@ LINES = 300  # of one answer
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Similarities:
     chapter: str
     students: dict[str, Student]  # those who were compared
     unreadable: dict[str, str]  # the others who handed something in, with the reason
@@ -39,7 +39,7 @@ class Comparison:
         ]
 
 
-def compare(course: Course, chapter: str) -> Comparison:
+def compare(course: Course, chapter: str) -> Similarities:
     """Compare the notebooks that count. They need not have been graded."""
     answers = Answers(course.chapter(chapter))
     students, works, unreadable = {}, {}, {}
@@ -56,10 +56,10 @@ def compare(course: Course, chapter: str) -> Comparison:
             if result.falls_short:
                 failures[who, name] = result.status, result.mistake, *result.failed_tests
     pairs = flagged_pairs(works, answers.solutions, failures)
-    return Comparison(chapter, students, unreadable, pairs)
+    return Similarities(chapter, students, unreadable, pairs)
 
 
-def write_page(course: Course, found: Comparison) -> Path:
+def write_page(course: Course, found: Similarities) -> Path:
     path, now = course.similar(found.chapter), datetime.now(course.settings.timezone)
     values = {"found": found, "title": course.chapter(found.chapter).title, "now": now}
     path.parent.mkdir(exist_ok=True)

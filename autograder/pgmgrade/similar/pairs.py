@@ -17,7 +17,7 @@ PASTED, PASTED_SHARE = 30, 0.5  # fingerprints of one library function, and thei
 
 
 @dataclass(frozen=True)
-class Match:
+class Likeness:
     exercise: str
     sides: tuple[Code, Code]
     nats: float
@@ -29,7 +29,7 @@ class Pair:
     student: str
     other: str  # a student, SOLUTIONS or LIBRARY
     is_reference: bool  # one of those two, whatever a student may be called
-    matches: list[Match]  # strongest first
+    matches: list[Likeness]  # strongest first
 
     @property
     def nats(self) -> float:
@@ -61,7 +61,7 @@ def _alike(
 
     def pair(a: int, b: int) -> Pair:
         matches = [
-            Match(x, (authors[a][x], authors[b][x]), float(nats[x][a, b]), is_shared)
+            Likeness(x, (authors[a][x], authors[b][x]), float(nats[x][a, b]), is_shared)
             for x in solutions
             if nats[x][a, b] >= SHOWN
             for is_shared in [failed[x][a] is not None and failed[x][a] == failed[x][b]]
@@ -84,7 +84,7 @@ def _pasted(works: Mapping[str, Work], solutions: Work) -> Iterator[Pair]:
     """However many paste it, a long stretch of the library is not how anyone would write it."""
     functions = [code for code in library() if len(code.prints) >= PASTED]
     sizes = np.array([len(code.prints) for code in functions])
-    matches: dict[str, list[Match]] = {student: [] for student in works}
+    matches: dict[str, list[Likeness]] = {student: [] for student in works}
     for name, solution in solutions.items():
         unusual = [work[name].prints.keys() - solution.prints.keys() for work in works.values()]
         table = incidence([*unusual, *(code.prints for code in functions)])
@@ -93,5 +93,5 @@ def _pasted(works: Mapping[str, Work], solutions: Work) -> Iterator[Pair]:
         for student, row in zip(works, shared, strict=True):
             if row.any():
                 sides = works[student][name], functions[row.argmax()]
-                matches[student].append(Match(name, sides, ENOUGH * row.max() / PASTED))
+                matches[student].append(Likeness(name, sides, ENOUGH * row.max() / PASTED))
     return (Pair(student, LIBRARY, True, found) for student, found in matches.items() if found)

@@ -15,7 +15,7 @@ from pgmgrade.notebook.roles import grade_id, has_role, is_exercise, problem_of
 from pgmgrade.site.assets import cache
 from pgmgrade.site.workbook import Workbook, is_part_of
 from pgmlearn.errors import PgmError
-from pgmlearn.files import digest, file_digest, files_in, read_ledger, write_text
+from pgmlearn.files import digest, file_digest, files_in, read_cached, write_text
 from pgmlearn.workbook.own_numbers import IDS
 from pgmlearn.workbook.start import install
 
@@ -34,7 +34,7 @@ def outputs(workbook: Workbook, chapter: str) -> Outputs:
     }
     code = [(cell.id, cell.source) for cell in cells]
     kept = cache("runs") / f"{chapter}-{digest(code)}-{digest(files)}.json"
-    if not (shown := read_ledger(kept)):
+    if not (shown := read_cached(kept)):
         shown = _run(workbook, chapter, cells)
         write_text(kept, json.dumps(shown))
     return shown

@@ -17,7 +17,7 @@ from pgmgrade.course.folder import Course
 from pgmgrade.release.kit import CHAPTERS, licence, package_files, write_project
 from pgmgrade.sandbox.kit_contents import EDITOR, kit_requirements
 from pgmlearn.errors import PgmError
-from pgmlearn.files import copy_files, files_in, read_ledger
+from pgmlearn.files import copy_files, files_in, read_cached
 from pgmlearn.workbook.start import COURSE_ID
 
 
@@ -46,7 +46,7 @@ class Workbook:
 
     def stored(self, kind: str, chapter: str) -> dict[str, Any]:
         """A chapter's "checks" or "solutions". A kit has none of the latter."""
-        return read_ledger(self.notebooks / "stored" / kind / f"{chapter}.json")
+        return read_cached(self.notebooks / "stored" / kind / f"{chapter}.json")
 
     def light_wheel(self, folder: Path) -> Path:
         """Build a wheel that brings no editor and no grader with it."""

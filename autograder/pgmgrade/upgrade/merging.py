@@ -5,7 +5,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 
-class Edit(NamedTuple):
+class Hunk(NamedTuple):
     """`lines` take the place of `base[start:end]`."""
 
     start: int
@@ -27,7 +27,7 @@ def merge(base: str, ours: str, theirs: str) -> tuple[str, str]:
     offered = [edit for edit in _edits(lines, _lines(ours)) if edit not in kept]
     block = _blocks(lines)
 
-    def blocks(edit: Edit) -> set[int]:
+    def blocks(edit: Hunk) -> set[int]:
         return {*block[edit.start : edit.end]} or {*block[: edit.start][-1:]}
 
     spoilt = {
@@ -46,9 +46,9 @@ def _lines(text: str) -> list[str]:
     return [f"{line}\n" for line in text.rstrip().splitlines()]
 
 
-def _edits(base: list[str], changed: list[str]) -> list[Edit]:
+def _edits(base: list[str], changed: list[str]) -> list[Hunk]:
     steps = SequenceMatcher(None, base, changed, autojunk=False).get_opcodes()
-    return [Edit(i, j, changed[a:b]) for kind, i, j, a, b in steps if kind != "equal"]
+    return [Hunk(i, j, changed[a:b]) for kind, i, j, a, b in steps if kind != "equal"]
 
 
 def _blocks(lines: list[str]) -> list[int]:
@@ -60,7 +60,7 @@ def _blocks(lines: list[str]) -> list[int]:
     return list(accumulate(map(int, starts)))
 
 
-def _applied(lines: list[str], edits: list[Edit]) -> list[str]:
+def _applied(lines: list[str], edits: list[Hunk]) -> list[str]:
     result, done = [], 0
     for start, end, new in sorted(edits, key=lambda edit: edit[:2]):
         result += lines[done:start] + new

@@ -14,14 +14,14 @@ from pgmlearn.checks.calling import quietly
 from pgmlearn.checks.diagnosis.contrast import contrast
 from pgmlearn.checks.diagnosis.crashes import cause_of_crash, origins, stray_none
 from pgmlearn.checks.diagnosis.known import broken_promise, recognise, symptom
-from pgmlearn.checks.diagnosis.observing import Run
+from pgmlearn.checks.diagnosis.observing import Observed
 from pgmlearn.checks.diagnosis.program import NotCopyable, Program, kept_random_state
 from pgmlearn.checks.diagnosis.relations import relation
 from pgmlearn.checks.diagnosis.search import faulty_lines
 from pgmlearn.checks.diagnosis.stepping import steps
 from pgmlearn.checks.diagnosis.symptoms import alteration, breakdown, slip_seen, unread_parameters
 from pgmlearn.checks.exercise import PublicExercise
-from pgmlearn.checks.verdict import MOST_LINES, Clue, Status, Verdict
+from pgmlearn.checks.verdict import MOST_LINES, CheckStatus, Clue, Verdict
 
 __all__ = ["from_code", "from_outputs", "steps"]
 
@@ -30,11 +30,11 @@ SECONDS_IF_NAMED = 1.0  # a mistake that has a name needs no long search
 
 def from_outputs(exercise: PublicExercise, verdict: Verdict) -> Verdict:
     """Name the mistake or, failing that, say what kind of wrong the results are."""
-    if verdict.status is Status.STOPPED:
+    if verdict.status is CheckStatus.STOPPED:
         return verdict
     if known := recognise(exercise, verdict):
         mistake, trial = known
-        return Verdict(Status.MISTAKE, mistake.text, trial, mistake.id, trials=verdict.trials)
+        return Verdict(CheckStatus.MISTAKE, mistake.text, trial, mistake.id, trials=verdict.trials)
     clues = (
         symptom(exercise, verdict),
         broken_promise(exercise, verdict),
@@ -68,8 +68,8 @@ def _from_copies(
         return []
     if verdict.mistake:
         deadline = min(deadline, process_time() + SECONDS_IF_NAMED)
-    quoted = set() if verdict.status is Status.STOPPED else {trial.outcome.line} - {""}
-    run = Run(program, trial.case)
+    quoted = set() if verdict.status is CheckStatus.STOPPED else {trial.outcome.line} - {""}
+    run = Observed(program, trial.case)
     if certain := stray_none(run):
         return [certain]
     seen = cause_of_crash(run) or slip_seen(run)

@@ -9,7 +9,7 @@ import numpy as np
 from pgmlearn.checks.budget import Stopped
 from pgmlearn.checks.compare import describe
 from pgmlearn.checks.diagnosis.flow import read, written
-from pgmlearn.checks.diagnosis.observing import Run
+from pgmlearn.checks.diagnosis.observing import Observed
 from pgmlearn.checks.verdict import MOST_LINES, Clue
 
 _IN_PLACE = {
@@ -18,7 +18,7 @@ _IN_PLACE = {
 }
 
 
-def stray_none(run: Run) -> Clue | None:
+def stray_none(run: Observed) -> Clue | None:
     """The call that gave None, where that None was used. It may lead to a crash, or not."""
     trees = run.program.trees
     users = ast.Assign | ast.Return | ast.Call | ast.For | ast.Attribute | ast.Subscript
@@ -34,7 +34,7 @@ def stray_none(run: Run) -> Clue | None:
     return None
 
 
-def cause_of_crash(run: Run) -> Clue | None:
+def cause_of_crash(run: Observed) -> Clue | None:
     if isinstance(run.error, Stopped):
         return _endless_loop(run)
     if not run.crashed_at:
@@ -43,7 +43,7 @@ def cause_of_crash(run: Run) -> Clue | None:
     return Clue("crashes", cause) if cause else None
 
 
-def origins(run: Run) -> Clue | None:
+def origins(run: Observed) -> Clue | None:
     """Where the variables of the expression that raised got their values."""
     parts = [run.crashed_at.slice] if isinstance(run.crashed_at, ast.Subscript) else []
     found = [x for part in parts + _parts(run.crashed_at) if (x := run.origin(part))]
@@ -51,7 +51,7 @@ def origins(run: Run) -> Clue | None:
     return run.clue("origins", text, *found[:2]) if found else None
 
 
-def _endless_loop(run: Run) -> Clue | None:
+def _endless_loop(run: Observed) -> Clue | None:
     """The `while` that was tested most often, and the statements that change what it tests."""
     parents = (run.parent_of[node] for node, _ in run.events)
     tested = Counter(loop for loop in parents if isinstance(loop, ast.While))
@@ -63,7 +63,7 @@ def _endless_loop(run: Run) -> Clue | None:
     return run.clue("crashes", text, loop, *(updates if len(updates) < MOST_LINES else []))
 
 
-def _array_as_condition(run: Run) -> str | None:
+def _array_as_condition(run: Observed) -> str | None:
     if "truth value of an" not in str(run.error) or not run.events:
         return None
     node, value = run.events[-1]
@@ -75,7 +75,7 @@ def _array_as_condition(run: Run) -> str | None:
     )
 
 
-def _shapes(run: Run) -> str | None:
+def _shapes(run: Observed) -> str | None:
     if not isinstance(run.error, ValueError):
         return None
     arrays = [x for x in _parts(run.crashed_at) if isinstance(run.value(x), np.ndarray)]
@@ -91,7 +91,7 @@ def _shapes(run: Run) -> str | None:
     return f"{left}, and {right}. {rule}"
 
 
-def _index(run: Run) -> str | None:
+def _index(run: Observed) -> str | None:
     node = run.crashed_at
     if not isinstance(node, ast.Subscript) or node.slice not in run.last:
         return None
@@ -102,7 +102,7 @@ def _index(run: Run) -> str | None:
     return f"`{ast.unparse(node.value)}` {form}, and the index was {_short(index)}."
 
 
-def _operands(run: Run) -> str | None:
+def _operands(run: Observed) -> str | None:
     """For a value of the wrong type, say what each variable in the expression held."""
     if not isinstance(run.error, TypeError | AttributeError):
         return None

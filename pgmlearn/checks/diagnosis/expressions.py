@@ -7,7 +7,7 @@ from functools import cache
 from itertools import combinations, pairwise
 from typing import Any
 
-from pgmlearn.checks.diagnosis.observing import ARRAY, ITEMS, REAL, TRUTH, WHOLE, Run
+from pgmlearn.checks.diagnosis.observing import ARRAY, ITEMS, REAL, TRUTH, WHOLE, Observed
 from pgmlearn.checks.edits import Changes, changed, name_of, other_names, rewritten
 
 Nodes = Iterator[ast.AST]
@@ -19,7 +19,7 @@ ARITHMETIC = (WHOLE, REAL, ARRAY)
 class Site:
     node: ast.expr | ast.stmt
     variables: Sequence[str]
-    run: Run
+    run: Observed
     function: ast.FunctionDef
 
     @property

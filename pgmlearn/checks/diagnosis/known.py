@@ -11,7 +11,7 @@ from pgmlearn.checks.calling import Outcome
 from pgmlearn.checks.compare import difference, numbers, numeric
 from pgmlearn.checks.diagnosis.relations import particular
 from pgmlearn.checks.exercise import KnownMistake, PublicExercise, PublicPromise
-from pgmlearn.checks.verdict import Clue, Status, Trial, Verdict
+from pgmlearn.checks.verdict import CheckStatus, Clue, Trial, Verdict
 
 Match = tuple[KnownMistake, Trial]  # with a failing case that shows the mistake
 
@@ -96,7 +96,7 @@ def _broke_down(outcome: Outcome) -> bool:
 
 def broken_promise(exercise: PublicExercise, verdict: Verdict) -> Clue | None:
     for trial in verdict.failing:
-        if trial.fault and trial.fault[0] is Status.WRONG:
+        if trial.fault and trial.fault[0] is CheckStatus.WRONG:
             for promise in exercise.promises:
                 if _is_broken(promise, trial):
                     here = "the case below" if trial is verdict.trial else f"“{trial.case.note}”"

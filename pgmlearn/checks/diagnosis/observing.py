@@ -24,7 +24,7 @@ _SPAN = ("lineno", "end_lineno", "col_offset", "end_col_offset")
 _UNWATCHED = ast.Starred | ast.Slice | ast.JoinedStr | ast.FormattedValue | ast.Constant
 
 
-class Run:
+class Observed:
     """What was seen of a program on one case. Nodes are those of `program.trees`."""
 
     def __init__(self, program: Program, case: PublicCase) -> None:

@@ -12,11 +12,11 @@ from typing import Any
 
 from pgmlearn.checks.diagnosis import expressions, statements
 from pgmlearn.checks.diagnosis.expressions import Site
-from pgmlearn.checks.diagnosis.observing import Run
+from pgmlearn.checks.diagnosis.observing import Observed
 from pgmlearn.checks.edits import KINDS, Changes, in_place_of
 
 SiteKind = Callable[[Site], Iterable[ast.AST]]
-BodyKind = Callable[[ast.FunctionDef, Run], Iterable[statements.Rearranged]]
+BodyKind = Callable[[ast.FunctionDef, Observed], Iterable[statements.Rearranged]]
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ ROUNDS = [
 
 
 def repairs(
-    run: Run, one: Round, only: Container[tuple[str, int]] | None = None
+    run: Observed, one: Round, only: Container[tuple[str, int]] | None = None
 ) -> Iterator[Repair]:
     """A round's repairs: all, or `only` those within some lines of some functions."""
 

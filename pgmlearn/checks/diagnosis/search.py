@@ -16,7 +16,7 @@ from pgmlearn.checks.budget import Budget
 from pgmlearn.checks.calling import Outcome, call_routine, read_outcome
 from pgmlearn.checks.diagnosis.flow import neighbours
 from pgmlearn.checks.diagnosis.guards import GUARDS, guarded
-from pgmlearn.checks.diagnosis.observing import Run
+from pgmlearn.checks.diagnosis.observing import Observed
 from pgmlearn.checks.diagnosis.program import Codes, compiled
 from pgmlearn.checks.diagnosis.relations import particular
 from pgmlearn.checks.diagnosis.repairs import ROUNDS, Repair, repairs
@@ -34,7 +34,7 @@ EARLY = 2  # rounds, after which two faults are likelier than one far-fetched
 
 
 def faulty_lines(
-    exercise: PublicExercise, run: Run, verdict: Verdict, deadline: float, quoted: set[str]
+    exercise: PublicExercise, run: Observed, verdict: Verdict, deadline: float, quoted: set[str]
 ) -> Clue | None:
     """The lines at which the likeliest repairs are made, if they can be quoted with the rest."""
     failing = [t.case for t in sorted(verdict.failing, key=lambda t: t is not verdict.trial)]
@@ -70,7 +70,7 @@ class _Search:
     def __init__(
         self,
         exercise: PublicExercise,
-        run: Run,  # on the first of the failing cases
+        run: Observed,  # on the first of the failing cases
         failing: list[PublicCase],
         passing: list[PublicCase],
         deadline: float,
@@ -133,7 +133,7 @@ class _Search:
         first, left = min(self._better, key=lambda better: len(better[1]))
         # The second copy has no node in two places.
         trees = {x: rewritten(rewritten(t, done=first.changes)) for x, t in self._trees.items()}
-        run = Run(replace(self._program, trees=trees), left[0])
+        run = Observed(replace(self._program, trees=trees), left[0])
         passing = [case for case in self._exercise.cases if not any(case is c for c in left)]
         second = _Search(self._exercise, run, left, passing, self._deadline).whole(EARLY)
         return [tuple(dict.fromkeys(self._lines(first) + second[0]))] if second else []

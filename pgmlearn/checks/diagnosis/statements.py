@@ -6,7 +6,7 @@ from itertools import pairwise, product
 from typing import Any
 
 from pgmlearn.checks.diagnosis.expressions import counters_of, exchanges
-from pgmlearn.checks.diagnosis.observing import REAL, WHOLE, Run
+from pgmlearn.checks.diagnosis.observing import REAL, WHOLE, Observed
 from pgmlearn.checks.edits import Changes, changed
 
 Block = list[ast.stmt]
@@ -44,7 +44,7 @@ def _move(
     return (moving[0].lineno,), {function: _with_blocks(function, new)}
 
 
-def reindented(function: ast.FunctionDef, run: Run) -> Iterator[Rearranged]:
+def reindented(function: ast.FunctionDef, run: Observed) -> Iterator[Rearranged]:
     """The end of a block put after it, or the statement beside a block put inside it."""
     for _, outer in _blocks(function):
         for k, compound in enumerate(outer):
@@ -58,7 +58,7 @@ def reindented(function: ast.FunctionDef, run: Run) -> Iterator[Rearranged]:
                     yield _move(function, [outer[k - 1]], outer, inner, 0)
 
 
-def exchanged(function: ast.FunctionDef, run: Run) -> Iterator[Rearranged]:
+def exchanged(function: ast.FunctionDef, run: Observed) -> Iterator[Rearranged]:
     """Two neighbours in the other order. Either may be the one that is out of place."""
     for _, block in _blocks(function):
         for k, (first, second) in enumerate(pairwise(block)):
@@ -67,7 +67,7 @@ def exchanged(function: ast.FunctionDef, run: Run) -> Iterator[Rearranged]:
                 yield (first.lineno, second.lineno), changes
 
 
-def moved(function: ast.FunctionDef, run: Run) -> Iterator[Rearranged]:
+def moved(function: ast.FunctionDef, run: Observed) -> Iterator[Rearranged]:
     """A simple statement at the start or the end of any block, or elsewhere in its own."""
     blocks = [block for _, block in _blocks(function) if run.reached(block[0])]
     for source in blocks:
@@ -81,7 +81,7 @@ def moved(function: ast.FunctionDef, run: Run) -> Iterator[Rearranged]:
                             yield _move(function, [statement], source, target, k)
 
 
-def renamed(function: ast.FunctionDef, run: Run) -> Iterator[Rearranged]:
+def renamed(function: ast.FunctionDef, run: Observed) -> Iterator[Rearranged]:
     """A variable that overwrites another of its name, given a name of its own within its block."""
     stores = [n for n in ast.walk(function) if isinstance(getattr(n, "ctx", None), ast.Store)]
     bound = [n.id for n in stores if isinstance(n, ast.Name)] + [a.arg for a in function.args.args]
@@ -100,7 +100,7 @@ def renamed(function: ast.FunctionDef, run: Run) -> Iterator[Rearranged]:
                     yield (statement.lineno,), {n: changed(n, id=f"{name}__") for n in uses}
 
 
-def with_update(function: ast.FunctionDef, run: Run) -> Iterator[Rearranged]:
+def with_update(function: ast.FunctionDef, run: Observed) -> Iterator[Rearranged]:
     """A variable that a loop reads and never brings up to date, updated at the end of a block."""
     held = run.held[function.name]
     for loop in (n for n in ast.walk(function) if isinstance(n, ast.For | ast.While)):
@@ -116,7 +116,7 @@ def with_update(function: ast.FunctionDef, run: Run) -> Iterator[Rearranged]:
                 yield (owner.lineno, block[-1].lineno), {function: _with_blocks(function, new)}
 
 
-def mirrored(function: ast.FunctionDef, run: Run) -> Iterator[Rearranged]:
+def mirrored(function: ast.FunctionDef, run: Observed) -> Iterator[Rearranged]:
     """What is done for (i, j), done for (j, i) as well."""
     for _, block in _blocks(function):
         for k, statement in enumerate(block):
@@ -126,7 +126,7 @@ def mirrored(function: ast.FunctionDef, run: Run) -> Iterator[Rearranged]:
                     yield (statement.lineno,), {function: _with_blocks(function, new)}
 
 
-def chained(function: ast.FunctionDef, run: Run) -> Iterator[Rearranged]:
+def chained(function: ast.FunctionDef, run: Observed) -> Iterator[Rearranged]:
     """`elif` for `if`, and `if` for `elif`."""
     for _, block in _blocks(function):
         for k, first in enumerate(block):
@@ -140,7 +140,7 @@ def chained(function: ast.FunctionDef, run: Run) -> Iterator[Rearranged]:
             yield (second.lineno,), {function: _with_blocks(function, [(block, new)])}
 
 
-def other_accumulation(function: ast.FunctionDef, run: Run) -> Iterator[Rearranged]:
+def other_accumulation(function: ast.FunctionDef, run: Observed) -> Iterator[Rearranged]:
     """A sum from 0 for a product from 1, and the reverse."""
     steps = [node for node in ast.walk(function) if isinstance(node, ast.AugAssign)]
     starts = [node for node in ast.walk(function) if isinstance(node, ast.Assign)]

@@ -20,16 +20,16 @@ WIDTH = 90  # characters of one value
 
 
 @dataclass(frozen=True)
-class Step:
+class WatchedLine:
     number: int
     code: str
     changed: dict[str, str]  # the variables that the line set or altered, as text
 
 
-def steps(routine: Callable[..., Any], trial: Trial) -> list[Step]:
+def steps(routine: Callable[..., Any], trial: Trial) -> list[WatchedLine]:
     """Each line of the routine itself as it ran, until it returned, crashed or ran too long."""
     code = getattr(unwrap(routine), "__code__", None)
-    taken: list[Step] = []
+    taken: list[WatchedLine] = []
     outermost: list[FrameType] = []
     before: dict[str, str] = {}
 
@@ -44,7 +44,7 @@ def steps(routine: Callable[..., Any], trial: Trial) -> list[Step]:
         before.update(now)
         if event == "line":
             text = linecache.getline(frame.f_code.co_filename, frame.f_lineno).strip()
-            taken.append(Step(frame.f_lineno, text, {}))
+            taken.append(WatchedLine(frame.f_lineno, text, {}))
 
     with kept_random_state(), np.printoptions(legacy="1.25"):  # 3, and not np.int64(3)
         call_routine(routine, trial.case.arguments, None, BUDGET, on_line)

@@ -10,7 +10,7 @@ import numpy as np
 
 from pgmlearn.checks.calling import call_routine, differs
 from pgmlearn.checks.compare import numbers
-from pgmlearn.checks.diagnosis.observing import BUDGET, Run
+from pgmlearn.checks.diagnosis.observing import BUDGET, Observed
 from pgmlearn.checks.diagnosis.program import Program
 from pgmlearn.checks.exercise import PublicExercise
 from pgmlearn.checks.verdict import Clue, Trial
@@ -30,7 +30,7 @@ def unread_parameters(program: Program) -> Clue | None:
     return Clue("symptoms", f"Your routine never uses {' or '.join(unread)}.") if unread else None
 
 
-def slip_seen(run: Run) -> Clue | None:
+def slip_seen(run: Observed) -> Clue | None:
     """A new value that is thrown away, or a fraction that is stored in an array of integers."""
     latest: dict[ast.AST, Any] = {}
     for node, value in run.events:
@@ -50,7 +50,7 @@ def slip_seen(run: Run) -> Clue | None:
     return None
 
 
-def breakdown(run: Run, trial: Trial) -> Clue | None:
+def breakdown(run: Observed, trial: Trial) -> Clue | None:
     """Where a NaN or an infinity that reaches the result, and should not, first arose."""
     got, expected = numbers(trial.got), numbers(trial.expected)
     nan = np.isnan(got).any() and not np.isnan(expected).any()
@@ -66,7 +66,7 @@ def breakdown(run: Run, trial: Trial) -> Clue | None:
     return run.clue("symptoms", f"{text}:", *causes, first)
 
 
-def _first(run: Run, is_bad: Callable[[Any], Any]) -> ast.expr | None:
+def _first(run: Observed, is_bad: Callable[[Any], Any]) -> ast.expr | None:
     """The first expression to make a bad value that its own statement does not mask."""
     born: dict[ast.stmt, ast.expr] = {}
     for node, value in run.events:
@@ -79,7 +79,7 @@ def _first(run: Run, is_bad: Callable[[Any], Any]) -> ast.expr | None:
     return None
 
 
-def _out_of_range(run: Run, before: ast.expr) -> list[ast.expr]:
+def _out_of_range(run: Observed, before: ast.expr) -> list[ast.expr]:
     """The steep functions of finite numbers that overflowed, or were rounded to 0 throughout."""
     found: list[ast.expr] = []
     for node, value in takewhile(lambda event: event[0] is not before, run.events):

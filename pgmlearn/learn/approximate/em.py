@@ -38,7 +38,7 @@ def fit_variational_em(
     That objective never falls, but the likelihood may. `ess` must be above 0, and `start` must have
     no zeros. The other options are those of `fit_em`.
     """
-    job = _Job(dag, data, ess, start, rng)
+    job = _ApproximateEM(dag, data, ess, start, rng)
     tables = job.tables
 
     def climb(cpds: Tables) -> Iterator[Step[BayesianNetwork]]:
@@ -80,7 +80,7 @@ def fit_monte_carlo_em(
     """
     check_count("iterations", iterations)
     check_count("sweeps", sweeps, least=1)
-    job = _Job(dag, data, ess, start, rng)
+    job = _ApproximateEM(dag, data, ess, start, rng)
 
     def steps() -> Iterator[Step[BayesianNetwork]]:
         network, logs = job.first, log_tables(job.first)
@@ -100,7 +100,7 @@ def fit_monte_carlo_em(
     return best_fit([steps()], iterations, 0, progress, monotone=False)
 
 
-class _Job:
+class _ApproximateEM:
     """What both learners share: the checked arguments, the first tables and the M-step."""
 
     def __init__(

@@ -11,13 +11,13 @@ from itertools import pairwise
 import numpy as np
 
 from pgmlearn.learn.linkage.genotypes import Best, Choices, Variable
-from pgmlearn.learn.linkage.network import Factors, Network, chances_on
+from pgmlearn.learn.linkage.network import Factors, FamilyNetwork, chances_on
 from pgmlearn.model.network import Table
 from pgmlearn.pedigree import Family
 
 
 @dataclass
-class AlleleNetwork(Network):
+class AlleleNetwork(FamilyNetwork):
     """The loci lie on the maps in this `order`, if it is given, and the first is then unlinked."""
 
     family: Family

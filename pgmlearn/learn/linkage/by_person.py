@@ -18,7 +18,7 @@ from pgmlearn.learn.linkage.genotypes import Best, Choices, Numbers, States, all
 from pgmlearn.learn.linkage.network import (
     MAX_LOCI,
     Factors,
-    Network,
+    FamilyNetwork,
     chances_on,
     too_large,
     transmission,
@@ -40,7 +40,7 @@ TINY = 1e-100
 
 
 @dataclass
-class PersonNetwork(Network):
+class PersonNetwork(FamilyNetwork):
     """Its variables are characters, in an order of elimination."""
 
     family: Family

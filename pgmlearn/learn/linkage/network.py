@@ -33,7 +33,7 @@ class Factors(NamedTuple):
     log_constant: float = 0.0
 
 
-class Network:
+class FamilyNetwork:
     """A family's `factors`, whose sum over all the states is its likelihood, on the engine."""
 
     family: Family

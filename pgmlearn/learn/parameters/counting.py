@@ -29,7 +29,7 @@ def as_dag(structure: Structure) -> DAG:
     """The graph of a graph or network. Refuses one whose tables could not be stored."""
     dag = checked_graph(structure)
     for x in dag.variables if dag is structure else ():
-        check_size(dag.family(x), dag.shape(x))
+        check_table_size(dag.family(x), dag.shape(x))
     return dag
 
 
@@ -104,7 +104,7 @@ def _groups(dag: DAG, children: tuple[str, ...], cells: int) -> list[tuple[list[
 
 def _joint_counts(data: Dataset, names: Sequence[str], skip_gaps: bool = False) -> Table:
     shape = [len(data.states(x)) for x in names]
-    check_size(names, shape)
+    check_table_size(names, shape)
     columns = [data.codes[:, data.index(x)] for x in names]
     total = np.zeros(math.prod(shape))
     for cases in chunks(len(data), max(BLOCK, total.size)):
@@ -155,7 +155,7 @@ def _renumbered(labels: Indices, bound: int) -> tuple[Indices, int]:
     return labels, max(len(seen), 1)
 
 
-def check_size(names: Sequence[str], shape: Sequence[int]) -> None:
+def check_table_size(names: Sequence[str], shape: Sequence[int]) -> None:
     """Refuse a table that is too large to store."""
     if math.prod(shape) > MAX_CLIQUE:
         raise TooLargeError(

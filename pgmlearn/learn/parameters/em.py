@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from pgmlearn.learn.driver import Step
-from pgmlearn.learn.parameters.objective import Objective, Point, network_steps
+from pgmlearn.learn.parameters.objective import Iterate, Objective, network_steps
 from pgmlearn.model.dataset import Dataset
 from pgmlearn.model.network import BayesianNetwork, Table, Tables
 
@@ -24,14 +24,14 @@ def em_steps(
     return network_steps(em_points, start, data, prior)
 
 
-def em_points(objective: Objective, point: Point) -> Iterator[Point]:
+def em_points(objective: Objective, point: Iterate) -> Iterator[Iterate]:
     """`em_steps` on vectors."""
     while True:
         yield point
         point = em_update(objective, point)
 
 
-def em_update(objective: Objective, point: Point) -> Point:
+def em_update(objective: Objective, point: Iterate) -> Iterate:
     """The M-step from this point's expected counts, and the E-step at the result."""
     return objective.at(objective.normalised(point.mass))
 
@@ -47,7 +47,7 @@ def squarem_steps(
     return network_steps(squarem_points, start, data, prior)
 
 
-def squarem_points(objective: Objective, point: Point) -> Iterator[Point]:
+def squarem_points(objective: Objective, point: Iterate) -> Iterator[Iterate]:
     """`squarem_steps` on vectors."""
     longest = 1.0
     while True:
@@ -63,7 +63,9 @@ def squarem_points(objective: Objective, point: Point) -> Iterator[Point]:
             point, longest = objective.at(second), max(1.0, length / 4)
 
 
-def _extrapolate(start: Table, first: Point, second: Table, longest: float) -> tuple[Table, float]:
+def _extrapolate(
+    start: Table, first: Iterate, second: Table, longest: float
+) -> tuple[Table, float]:
     """log theta = log theta0 + 2 s r + s^2 v, with s = |r| / |v|. At s = 1 it is the second step.
 
     r and v are the first and second differences, and the norms weigh each entry by its mass.

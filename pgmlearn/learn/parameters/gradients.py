@@ -15,7 +15,7 @@ from pgmlearn.arguments import check_count
 from pgmlearn.learn.ascent import History, lbfgs, quasi_newton
 from pgmlearn.learn.driver import Step
 from pgmlearn.learn.parameters.em import em_update
-from pgmlearn.learn.parameters.objective import Objective, Point, network_steps
+from pgmlearn.learn.parameters.objective import Iterate, Objective, network_steps
 from pgmlearn.model.dataset import Dataset
 from pgmlearn.model.network import BayesianNetwork, Table, Tables
 
@@ -47,10 +47,10 @@ class _Logits:
 
     objective: Objective
 
-    def slope(self, point: Point) -> Table:
+    def slope(self, point: Iterate) -> Table:
         return point.mass - point.theta * self.objective.row_totals(point.mass)
 
-    def direction(self, point: Point, slope: Table, history: History) -> Table:
+    def direction(self, point: Iterate, slope: Table, history: History) -> Table:
         # The counts found or those predicted, whichever are more, stand in for the curvature.
         curvature = np.maximum(point.mass, point.mass - slope)
 
@@ -60,7 +60,7 @@ class _Logits:
 
         return quasi_newton(slope, history, guess).clip(-MAX_LOGIT_STEP, MAX_LOGIT_STEP)
 
-    def moved(self, point: Point, step: Table) -> tuple[Point, Table]:
+    def moved(self, point: Iterate, step: Table) -> tuple[Iterate, Table]:
         # A row that no case bears on becomes uniform, as it does under EM.
         theta = point.theta * (self.objective.row_totals(point.mass) > 0)
         return self.objective.at(self.objective.normalised(theta * np.exp(step))), step
@@ -73,24 +73,24 @@ class _Roots(_Logits):
     infinity. For a root, 0 is an ordinary point, with about the same curvature as the rest.
     """
 
-    def slope(self, point: Point) -> Table:
+    def slope(self, point: Iterate) -> Table:
         return 2 * super().slope(point) / np.sqrt(np.where(point.theta > 0, point.theta, 1))
 
-    def direction(self, point: Point, slope: Table, history: History) -> Table:
+    def direction(self, point: Iterate, slope: Table, history: History) -> Table:
         rows = self.objective.row_totals(point.mass)
         # The curvature for complete data, and for up to one more case: a row that is all but
         # unused would otherwise leap, and spoil the step for the rest.
         more = point.mass / np.where(point.theta > 0, point.theta, 1) + min(1, rows.max() / 1000)
         return quasi_newton(slope, history, lambda q: q / (2 * (rows + more)), rescale=True)
 
-    def moved(self, point: Point, step: Table) -> tuple[Point, Table]:
+    def moved(self, point: Iterate, step: Table) -> tuple[Iterate, Table]:
         theta = self.objective.normalised((np.sqrt(point.theta) + step) ** 2)
         return self.objective.at(theta), np.sqrt(theta) - np.sqrt(point.theta)
 
 
 def hybrid_points(
-    objective: Objective, point: Point, em_iter: int = EM_ITER, surface: type[_Logits] = _Logits
-) -> Iterator[Point]:
+    objective: Objective, point: Iterate, em_iter: int = EM_ITER, surface: type[_Logits] = _Logits
+) -> Iterator[Iterate]:
     """`hybrid_steps` on vectors."""
     yield point
     # A zero entry has no logit. If the prior forbids one, an EM step lifts it.

@@ -9,7 +9,7 @@ from pgmlearn.learn.parameters.counting import Structure, as_dag
 from pgmlearn.learn.parameters.em import em_points, squarem_points
 from pgmlearn.learn.parameters.estimators import optional_prior, require_cases
 from pgmlearn.learn.parameters.gradients import finished_em_points, gradient_points, hybrid_points
-from pgmlearn.learn.parameters.objective import Method, Objective, Point
+from pgmlearn.learn.parameters.objective import Iterate, Method, Objective
 from pgmlearn.learn.parameters.starts import StartingTables, checked_start
 from pgmlearn.learn.restarts import Starts, restarted_fit
 from pgmlearn.model.dataset import Dataset
@@ -130,10 +130,10 @@ def fit_tables(
     given = None if start is None else checked_start(dag, start)
     objective = Objective(dag, data, prior, given.name if given else "network")
 
-    def nudge(point: Point) -> Tables:
+    def nudge(point: Iterate) -> Tables:
         return tables.beside(objective.network(point).cpds)
 
-    starts: Starts[Tables, Point]
+    starts: Starts[Tables, Iterate]
     if given is None:
         starts = Starts(tables.first(), tables.drawn, tables.rugged)
     else:

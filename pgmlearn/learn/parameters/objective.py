@@ -18,7 +18,7 @@ from pgmlearn.model.dataset import Dataset
 from pgmlearn.model.network import BayesianNetwork, Table, Tables, checked_network
 
 
-class Point(NamedTuple):
+class Iterate(NamedTuple):
     """Parameters, the objective there, and the mass M[u, x] + alpha[u, x] that they expect."""
 
     theta: Table
@@ -41,17 +41,17 @@ class Objective:
         self._uniform = np.repeat(1 / self._row_sizes, self._row_sizes)
         self._alpha = self._entries.vector({}) if prior is None else self._checked_prior(prior)
 
-    def steps(self, method: "Method", start: Tables) -> Iterator[Step[Point]]:
+    def steps(self, method: "Method", start: Tables) -> Iterator[Step[Iterate]]:
         """One run, which counts its own passes. Any rounding in the start's row sums is removed."""
         run = copy(self)
         for point in method(run, run.at(run.normalised(run._entries.vector(start)))):
             yield Step(point, point.value, run.passes)
 
-    def at(self, theta: Table) -> Point:
+    def at(self, theta: Table) -> Iterate:
         """One pass of inference."""
         self.passes += 1
         log_p, counts = self._likelihood.at(theta)
-        return Point(theta, log_p + log_product(self._alpha, theta), counts + self._alpha)
+        return Iterate(theta, log_p + log_product(self._alpha, theta), counts + self._alpha)
 
     def row_totals(self, vector: Table) -> Table:
         """For each entry [u, x], the sum of its row u."""
@@ -62,7 +62,7 @@ class Objective:
         totals = self.row_totals(mass)
         return np.divide(mass, totals, out=self._uniform.copy(), where=totals > 0)
 
-    def network(self, point: Point) -> BayesianNetwork:
+    def network(self, point: Iterate) -> BayesianNetwork:
         """A point as users see it."""
         return BayesianNetwork(self._entries.dag, self._entries.tables(point.theta), self._name)
 
@@ -77,7 +77,7 @@ class Objective:
 
 
 # A way to climb: it yields the point that it is given, then each iterate.
-Method = Callable[[Objective, Point], Iterator[Point]]
+Method = Callable[[Objective, Iterate], Iterator[Iterate]]
 
 
 def network_steps(

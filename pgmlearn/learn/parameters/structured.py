@@ -11,7 +11,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from pgmlearn.learn.parameters.counting import Structure, check_size, distinct, require_no_gaps
+from pgmlearn.learn.parameters.counting import (
+    Structure,
+    check_table_size,
+    distinct,
+    require_no_gaps,
+)
 from pgmlearn.learn.parameters.estimators import require_cases
 from pgmlearn.model.dag import Domain
 from pgmlearn.model.dataset import Codes, Dataset, checked_dataset
@@ -33,7 +38,7 @@ class StructuredTable(ABC):
     def table(self) -> Table:
         """The ordinary table, with axes (*parents, child), as `with_cpds` takes it."""
         shape = sizes(self.family)
-        check_size(self.family.variables, shape)
+        check_table_size(self.family.variables, shape)
         table = np.empty((math.prod(shape[:-1]), shape[-1]))
         for some in chunks(len(table), ROWS_AT_ONCE):
             first_cells = np.arange(*some.indices(len(table))) * shape[-1]

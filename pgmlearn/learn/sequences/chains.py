@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 
 from pgmlearn.errors import PgmError
 from pgmlearn.learn.sequences import sweeps
-from pgmlearn.learn.sequences.layout import Layout, Positions, best_piece
+from pgmlearn.learn.sequences.layout import ChainLayout, Positions, best_piece
 from pgmlearn.model.memory import chunks, keep_freed_memory
 from pgmlearn.model.network import Table
 
@@ -142,7 +142,7 @@ class Chains:
         return ChainMarginals(log_z, labels, pairs.reshape(transition.shape))
 
 
-class _Packing(Layout):
+class _Packing(ChainLayout):
     """A layout that carries a table with a row for each row of scores to packed rows, and back."""
 
     def __init__(self, chains: Chains, piece: int) -> None:

@@ -13,7 +13,7 @@ STEP_COST = 3000
 SHORTEST_PIECE = 16
 
 
-class Layout:
+class ChainLayout:
     """Chains cut into pieces of at most `piece` positions, packed step by step with no padding.
 
     Packed rows hold position 0 of every piece, then position 1 of every piece that has one, and so

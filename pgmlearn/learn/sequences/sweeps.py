@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pgmlearn.learn.sequences.layout import Layout, Positions
+from pgmlearn.learn.sequences.layout import ChainLayout, Positions
 from pgmlearn.model.memory import chunks
 from pgmlearn.model.network import Table
 
@@ -41,7 +41,11 @@ def totals(rows: Table) -> Table:
 
 
 def forward(
-    layout: Layout, evidence: Table, transition: Table, entering: Table | float, how: Arithmetic
+    layout: ChainLayout,
+    evidence: Table,
+    transition: Table,
+    entering: Table | float,
+    how: Arithmetic,
 ) -> tuple[Table, Table]:
     """alpha[t, k] = evidence[t, k] sum_j alpha[t - 1, j] transition[j, k].
 
@@ -61,7 +65,7 @@ def forward(
 
 
 def backward(
-    layout: Layout, evidence: Table, transition: Table, leaving: Table | float, how: Arithmetic
+    layout: ChainLayout, evidence: Table, transition: Table, leaving: Table | float, how: Arithmetic
 ) -> tuple[Table, Table]:
     """beta[t, j] = sum_k transition[j, k] ahead[t, k], with ahead[t] = evidence[t + 1] beta[t + 1].
 
@@ -78,7 +82,7 @@ def backward(
     return beta, ahead
 
 
-def across_cuts(layout: Layout, evidence: Table, transition: Table) -> tuple[Table, Table]:
+def across_cuts(layout: ChainLayout, evidence: Table, transition: Table) -> tuple[Table, Table]:
     """By rank, alpha just before each piece and `ahead` at its end; 0 where its chain stops.
 
     Each sums to 1. They come from the pieces' own matrices, so no loop runs the length of a chain.
@@ -95,7 +99,7 @@ def across_cuts(layout: Layout, evidence: Table, transition: Table) -> tuple[Tab
     return behind, ahead
 
 
-def _piece_matrices(layout: Layout, evidence: Table, transition: Table) -> Table:
+def _piece_matrices(layout: ChainLayout, evidence: Table, transition: Table) -> Table:
     """By rank, [j, k] is the share of the piece's weight on paths from label j to label k."""
     paths = np.eye(len(transition))[:, None] * evidence[: len(layout.last)]  # (j, piece, k)
     for t, (_, now) in enumerate(layout.steps, 1):

@@ -31,7 +31,7 @@ Test = Callable[[int, Sequence[int], Parents], Table]
 MAX_COUNTS = 2**25
 
 
-class Verdict(NamedTuple):
+class GTest(NamedTuple):
     """G, its degrees of freedom, and the chance of a G as large if independence holds."""
 
     statistic: float
@@ -39,7 +39,7 @@ class Verdict(NamedTuple):
     p_value: float
 
 
-def g_test(data: Dataset, x: str, y: str, given: str | Sequence[str] = ()) -> Verdict:
+def g_test(data: Dataset, x: str, y: str, given: str | Sequence[str] = ()) -> GTest:
     """Test whether x and y are independent given some other variables, none of them with gaps.
 
     With no degrees of freedom the data could show no dependence, and the p-value is 1.
@@ -53,7 +53,7 @@ def g_test(data: Dataset, x: str, y: str, given: str | Sequence[str] = ()) -> Ve
         raise PgmError(f"The test names {repeated(names)} twice.")
     tests = GTests(checked_dataset(data).select(names))
     (g,), (dof,), (p_value,) = tests(0, [1], tuple(range(2, len(names))))
-    return Verdict(float(g), int(dof), float(p_value))
+    return GTest(float(g), int(dof), float(p_value))
 
 
 def independence_test(data: Dataset | Measurements) -> Test:
