@@ -52,24 +52,11 @@ def term_marginals(model: MarkovNetwork, data: Dataset | None = None) -> tuple[f
 
 
 def sample_markov(model: MarkovNetwork, n: int, rng: Seed = None) -> Dataset:
-    """Draw n independent cases exactly: each variable from its posterior given those before it."""
+    """Draw n independent cases exactly, by tracing back through one pass of elimination."""
     check_count("The number of cases", n)
-    generator, product = random_generator(rng), _Product(model, evidence=True)
-    codes = np.full((n, len(model.variables)), MISSING)
-    # Cases that agree so far have the same posterior, which is worked out once for each group.
-    group = np.zeros(n, np.intp)
-    for j in range(len(model.variables) if n else 0):
-        _, first, group = np.unique(group, return_index=True, return_inverse=True)
-        wanted = [len(product.factors) + j]
-        posteriors = [
-            product.plan.marginals(factors, wanted=wanted)[1][0]
-            for _, factors in product.with_evidence(codes[first])
-        ]
-        cumulative = np.hstack(posteriors).cumsum(axis=0)
-        bounds = cumulative[:-1] / cumulative[-1]
-        codes[:, j] = (generator.random(n) >= bounds[:, group]).sum(axis=0)
-        group = group * len(cumulative) + codes[:, j]
-    return Dataset(model, codes)
+    product = _Product(model)
+    _, states = product.plan.draw(product.factors, n, random_generator(rng))
+    return Dataset(model, np.array([states[x] for x in model.variables]).T)
 
 
 def checked_markov(model: MarkovNetwork) -> MarkovNetwork:
