@@ -167,3 +167,12 @@ def test_a_picture_in_a_model_answer_stays_out_of_the_kit(unreleased):
     pgmgrade(unreleased, "release", "1")
     released = kit_files(unreleased)[f"kit/pgmlearn/_notebooks/{FIRST}.ipynb"]
     assert b"ForAll00" in released and b"Secret00" not in released
+
+
+@pytest.mark.parametrize("points", ["nan", "inf", "-1", "two"])
+def test_points_that_are_no_amount_are_refused_by_every_option(unreleased, points):
+    assert "--points takes" in pgmgrade(unreleased, "release", "1", f"--points={points}", status=1)
+    for command, option in [("release", "--problem-points"), ("export", "--out-of")]:
+        said = pgmgrade(unreleased, command, "1", f"{option}={points}", status=2)
+        assert f"Invalid value for '{option}'" in said
+    assert not (unreleased / "release").exists()

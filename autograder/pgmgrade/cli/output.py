@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from pgmgrade.cli.in_course import in_course
+from pgmgrade.cli.points import Points
 from pgmlearn.errors import PgmError
 from pgmlearn.wording import counted
 
@@ -41,7 +42,7 @@ def report(course: Course, chapters: tuple[str, ...], output: Path | None) -> No
 @click.option("--column", metavar="TITLE", help="The sheet's column, if not named as the chapter.")
 @click.option(
     "--out-of",
-    type=click.FloatRange(0.01, 1e6),
+    type=Points(0.01),
     metavar="N",
     help="Scale to this, not to the sheet's own maximum.",
 )

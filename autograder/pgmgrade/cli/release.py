@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import re
 from dataclasses import replace
 from importlib.util import find_spec
@@ -12,27 +11,13 @@ from typing import TYPE_CHECKING
 import click
 
 from pgmgrade.cli.in_course import in_course
+from pgmgrade.cli.points import Points, named_points
 from pgmlearn.errors import PgmError
 
 if TYPE_CHECKING:
     from pgmgrade.course.folder import Course
 
 SITE_TOOLS = ("hatchling", "jupyterlite_pyodide_kernel", "myst_nb", "sphinx_book_theme")
-
-
-def _points(words: tuple[str, ...]) -> tuple[dict[str, float], float | None]:
-    """The NAME=N among the words, and the bare total if there is one."""
-    found = {}
-    for word in words:
-        name, _, number = (part.strip() for part in word.rpartition("="))
-        try:
-            found[name] = value = float(number)
-        except ValueError:
-            value = math.nan
-        if not (0 if name else 0.01) <= value <= 1e6:
-            raise PgmError(f"--points takes a total, like 20, or NAME=2.5, not {word!r}.")
-    total = found.pop("", None)
-    return found, total
 
 
 @click.command()
@@ -48,7 +33,7 @@ def _points(words: tuple[str, ...]) -> tuple[dict[str, float], float | None]:
 @click.option(
     "--problem-points",
     metavar="N",
-    type=click.FloatRange(0, 1e6),
+    type=Points(0),
     help="The points for each by-hand problem. Until you give some, they are worth none.",
 )
 @click.option(
@@ -80,7 +65,7 @@ def release(
         raise PgmError("Name the chapters that this due date or these points are for.")
     taught = [name for name in course.chapters if name not in course.quizzes]  # a quiz is named
     names = sorted({*names, *taught}) if everything else names or out or taught
-    single, total = _points(points)
+    single, total = named_points(points)
     when = due_date(due, course.settings.timezone) if due else None
     chosen = {}
     for name in names:

@@ -22,6 +22,7 @@ from pydantic import (
 from tomlkit.exceptions import TOMLKitError
 
 from pgmgrade.lms.dates import due_date
+from pgmgrade.notebook.roles import MOST_POINTS
 from pgmlearn.errors import PgmError, did_you_mean
 from pgmlearn.files import write_text
 from pgmlearn.formats.text import read_text
@@ -78,7 +79,7 @@ def _due(value: object, info: ValidationInfo) -> datetime:
     return due_date(value, (info.context or {}).get("zone", UTC))
 
 
-Amount = Annotated[float, Field(strict=True, allow_inf_nan=False, ge=0, le=1_000_000)]
+Amount = Annotated[float, Field(strict=True, allow_inf_nan=False, ge=0, le=MOST_POINTS)]
 Name = Annotated[str, Field(pattern=r"^\w[\w.-]*$")]
 
 

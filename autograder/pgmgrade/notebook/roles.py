@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from nbformat import NotebookNode
 
+MOST_POINTS = 1_000_000
+
 
 def grade_id(cell: NotebookNode) -> str | None:
     marking = cell.get("metadata", {}).get("nbgrader")
