@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import chdir, contextmanager
 from functools import cache, cached_property
 from pathlib import Path
-from textwrap import indent, shorten
+from textwrap import shorten
 from typing import Any
 from urllib.parse import unquote
 
@@ -17,6 +17,7 @@ from nbformat import NotebookNode
 
 from pgmgrade.chapter.loading import Suite
 from pgmgrade.chapter.pairing import paired_notebook
+from pgmgrade.chapter.regions import broken_marker, shown, stubbed, unmarked
 from pgmgrade.chapter.source import SCRIPT, is_claim, is_suite_cell, source_notebook
 from pgmgrade.notebook.program import Statement, as_module, dependencies, statements
 from pgmgrade.notebook.roles import grade_id, has_role, is_exercise, is_question, problem_of
@@ -30,10 +31,6 @@ from pgmlearn.problems.writing import Problem, problems_in
 SOURCES = NOTEBOOKS / "source"
 PRIVATE_DATA = "data/PRIVATE"  # while this file is there, data/ is for the hidden tests alone
 QUIZ = "QUIZ"  # a chapter with this file gets a kit of its own, with no hints and no diagnosis
-
-CODE_STUB = "# YOUR CODE HERE\nraise NotImplementedError()"
-TEXT_STUB = "YOUR ANSWER HERE"
-_HIDDEN = ("HIDDEN TESTS", "MARK SCHEME")  # regions that nbgrader keeps from students
 
 
 def bundled_chapters() -> list[str]:
@@ -90,8 +87,8 @@ class Chapter:
         tests = cell_points(source)
         self.is_quiz = (folder / QUIZ).exists()
         self.problems = self._placed_problems()
-        self.solutions = {name: _unmarked(cell) for name, cell in answers.items()}
-        self.questions = {name: _unmarked(cell) for name, cell in written.items()}
+        self.solutions = {name: unmarked(cell) for name, cell in answers.items()}
+        self.questions = {name: unmarked(cell) for name, cell in written.items()}
         self.provided: list[Statement] = []  # set-up cells, and the text's imports and functions
         self.demonstrations: list[Statement] = []  # the rest, which is never run for grading
         try:
@@ -228,9 +225,9 @@ class Chapter:
                 cell.update(outputs=[], execution_count=None)
             if has_role(cell, "solution"):
                 name = problem_of(cell)
-                cell.source = answer_cell(name) if name else _stubbed(cell.source, cell.cell_type)
+                cell.source = answer_cell(name) if name else stubbed(cell.source, cell.cell_type)
                 cell.metadata["deletable"] = False
-            cell.source = _shown(cell.source)
+            cell.source = shown(cell.source)
             for name in list(cell.get("attachments", ())):
                 if f"attachment:{name}" not in unquote(cell.source):  # it was in a model answer
                     del cell.attachments[name]
@@ -282,16 +279,15 @@ class Chapter:
                 )
             if not has_role(cell, "solution") and "BEGIN SOLUTION" in cell.source:
                 raise PgmError(f"{self.name}: a cell that is not an answer holds a solution.")
-            for kind in ("SOLUTION", *_HIDDEN):
-                if cell.source.count(f"BEGIN {kind}") != len(_region(kind).findall(cell.source)):
-                    place = _id(cell) or f"the cell {shorten(cell.source, 60)!r}"
-                    raise PgmError(f"{self.name}: {place} has BEGIN {kind} without an END.")
+            if marker := broken_marker(cell.source):
+                place = _id(cell) or f"the cell {shorten(cell.source, 60)!r}"
+                raise PgmError(f"{self.name}: {place} has {marker}")
 
     def _read_code(self) -> None:
         for cell in self.source.cells:
             if cell.cell_type == "code" and not (has_role(cell, "solution") or problem_of(cell)):
                 is_setup = "setup" in cell.metadata.get("tags", [])
-                for s in statements(_shown(cell.source)):
+                for s in statements(shown(cell.source)):
                     usable = is_setup or s.is_import or s.is_definition
                     (self.provided if usable else self.demonstrations).append(s)
         for name in self.solutions:
@@ -325,24 +321,3 @@ def _supplied_in(program: list[Statement]) -> list[str]:
 
 def _id(cell: NotebookNode) -> str:
     return grade_id(cell) or ""
-
-
-def _region(kind: str) -> re.Pattern[str]:
-    """Its groups are the indentation of the first marker, and the lines between the two."""
-    return re.compile(rf"^([ \t]*).*BEGIN {kind}.*\n((?:.*\n)*?).*END {kind}.*$", re.MULTILINE)
-
-
-def _unmarked(source: str) -> str:
-    return _region("SOLUTION").sub(lambda region: region[2].removesuffix("\n"), source)
-
-
-def _stubbed(source: str, kind: str) -> str:
-    stub = CODE_STUB if kind == "code" else TEXT_STUB
-    text, regions = _region("SOLUTION").subn(lambda region: indent(stub, region[1]), source)
-    return text if regions else stub
-
-
-def _shown(source: str) -> str:
-    for kind in _HIDDEN:
-        source = re.sub(_region(kind).pattern + r"\n?", "", source, flags=re.MULTILINE)
-    return source

@@ -10,10 +10,10 @@ from typing import Any
 
 from nbformat import NotebookNode, from_dict, v4
 
+from pgmgrade.chapter.headers import read_cells
 from pgmgrade.notebook.program import statements
 from pgmgrade.notebook.reading import new_cell
 from pgmgrade.notebook.roles import grade_id, has_role, problem_of
-from pgmlearn.formats.text import read_text
 from pgmlearn.problems.cells import answer_cell
 
 SCRIPT = "chapter.py"
@@ -26,10 +26,8 @@ INCIDENTAL = "cell_marker collapsed execution id lines_to_next_cell scrolled tru
 
 def source_notebook(path: Path) -> NotebookNode:
     """Read jupytext's percent format, adding test cells, nbgrader's metadata and `%%needs`."""
-    import jupytext
-
     notebook = v4.new_notebook(metadata={"kernelspec": KERNEL, "language_info": {"name": "python"}})
-    notebook.cells = list(_long_cells(jupytext.reads(read_text(path), fmt="py:percent").cells))
+    notebook.cells = list(_long_cells(read_cells(path)))
     return notebook
 
 
@@ -48,7 +46,7 @@ def as_script(notebook: NotebookNode) -> str:
 
 def is_suite_cell(cell: NotebookNode) -> bool:
     """Whether the cell is part of the suite. This goes by its text, as a tag could be forgotten."""
-    uses = r"^[# \t]*((from|import) pgmgrade\b|@(inputs|mistake|alternative)\()"
+    uses = r"^[# \t]*((from|import) pgmgrade\b|@([\w.]+\.)?(inputs|mistake|alternative)\()"
     return not is_claim(cell) and bool(re.search(uses, cell.source, re.MULTILINE))
 
 

@@ -5,13 +5,12 @@ from dataclasses import dataclass
 
 from nbformat import NotebookNode
 
+from pgmgrade.chapter.regions import MARK_SCHEME, unmarked
 from pgmgrade.course.assignment import Assignment
 from pgmgrade.notebook.answers import statement_above
 from pgmgrade.notebook.roles import grade_id, has_role
 from pgmlearn.files import digest
 
-SCHEME = re.compile(r"^.*BEGIN MARK SCHEME.*\n((?:.*\n)*?).*END MARK SCHEME.*$", re.MULTILINE)
-SOLUTION_MARK = re.compile(r"^.*(BEGIN|END) SOLUTION.*\n?", re.MULTILINE)
 LIST_ITEM = re.compile(r"^(?:\d+[.)]|[-*+]) +(.+(?:\n[ \t]+\S.*)*)", re.MULTILINE)
 NUMBERED_ITEM = re.compile(r"^\d+[.)] +(.+(?:\n[ \t]+\S.*)*)", re.MULTILINE)
 WEIGHT = re.compile(r"\((\d+(?:\.\d+)?) (?:point|mark)s?\)")
@@ -51,11 +50,11 @@ def questions(assignment: Assignment) -> dict[str, Question]:
 
 def _question(name: str, points: float, cells: list[NotebookNode], position: int) -> Question:
     cell = cells[position]
-    asked, model = statement_above(cells, position), SOLUTION_MARK.sub("", cell.source)
+    asked, model = statement_above(cells, position), unmarked(cell.source)
     if has_role(cell, "task"):
         asked, model = cell.source, ""
-    scheme = "\n".join(SCHEME.findall(f"{asked}\n{model}"))
-    asked, model = SCHEME.sub("", asked), SCHEME.sub("", model)
+    scheme = "\n".join(lines for _, lines in MARK_SCHEME.findall(f"{asked}\n{model}"))
+    asked, model = MARK_SCHEME.sub("", asked), MARK_SCHEME.sub("", model)
     if cell.cell_type == "code":
         model = f"```python\n{model}\n```"
     if items := LIST_ITEM.findall(scheme):
