@@ -42,7 +42,7 @@ class ProblemText:
     def read(self, typed: str) -> float:
         """The number that is meant, or the position of the option.
 
-        >>> [Statement("", 0).read(x) for x in ["3/8", "0.375", "0,375", "37.5%", "−.5"]]
+        >>> [ProblemText("", 0).read(x) for x in ["3/8", "0.375", "0,375", "37.5%", "−.5"]]
         [0.375, 0.375, 0.375, 0.375, -0.5]
         """
         if "\n" in typed.strip():

@@ -25,7 +25,7 @@ class ChainLayout:
         it there, and its rank, which is also its first row.
     last: by rank, each piece's last row.
 
-    >>> layout = Layout(np.array([1, 3, 2]), piece=3)
+    >>> layout = ChainLayout(np.array([1, 3, 2]), piece=3)
     >>> layout.order.tolist(), layout.last.tolist()
     ([1, 4, 0, 2, 5, 3], [5, 4, 2])
     """
