@@ -43,3 +43,27 @@ def test_two_files_of_one_name_are_refused(root):
     (root / "source" / SECOND / "data").mkdir()
     (root / "source" / SECOND / "data" / "factor.txt").write_text("4")
     assert "Rename one" in pgmgrade(root, "release", status=1)
+
+
+def given_out(root):
+    return {file.name for part in ("release", "kit") for file in (root / part).rglob("*")}
+
+
+def test_a_file_that_is_taken_back_leaves_the_next_release(root):
+    (key := root / "source" / FIRST / "data" / "key.csv").write_text("42")
+    pgmgrade(root, "release", "1")
+    assert "key.csv" in given_out(root)
+    key.unlink()
+    pgmgrade(root, "release", "1")
+    assert {"key.csv", "factor.txt"} & given_out(root) == {"factor.txt"}
+
+
+@pytest.mark.parametrize("name", ["PRIVATE", "private", "PRIVATE.txt", "Private.md"])
+def test_data_are_withheld_however_an_editor_names_the_sign(unreleased, name):
+    (data := unreleased / "source" / FIRST / "data").mkdir()
+    (data / "private.csv").write_text("42")
+    pgmgrade(unreleased, "release", "1")
+    assert "private.csv" in given_out(unreleased)
+    (data / name).touch()
+    pgmgrade(unreleased, "release", "1")
+    assert not {"private.csv", name} & given_out(unreleased)

@@ -61,6 +61,12 @@ def chapters_in(parent: Path) -> list[str]:
     return [f.name for f in folders if (f / SCRIPT).exists() or (f / f"{f.name}.ipynb").exists()]
 
 
+def has_private_data(folder: Path) -> bool:
+    """Whether `PRIVATE_DATA` is there, in any case, and with any ending that an editor adds."""
+    names = (file.name for file in folder.glob("data/*") if file.is_file())
+    return any(re.fullmatch(r"(?i)private(\.(txt|md|rtf))*", name) for name in names)
+
+
 def cell_points(notebook: NotebookNode) -> dict[str, float]:
     """The points of each graded cell, by grade_id."""
     graded = (cell for cell in notebook.cells if has_role(cell, "grade", "task"))
@@ -115,8 +121,7 @@ class Chapter:
     @property
     def data(self) -> dict[str, Path]:
         """The files that students and their answers get, by their paths in the notebook."""
-        is_private = (self.folder / PRIVATE_DATA).exists()
-        return {} if is_private else files_in(self.folder / "data", "data/")
+        return {} if has_private_data(self.folder) else files_in(self.folder / "data", "data/")
 
     @cached_property
     def _opening(self) -> str:

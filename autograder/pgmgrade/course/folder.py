@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pgmgrade.chapter.content import (
-    PRIVATE_DATA,
     QUIZ,
     Chapter,
     Library,
     chapters_in,
+    has_private_data,
     resolve_chapter,
 )
 from pgmgrade.course.settings import FILE_NAME, FORMAT, CourseSettings, read_settings
@@ -108,7 +108,7 @@ class Course:
     def withhold(self, chapter: str, copy: Path) -> None:
         """Take back from a folder what nbgrader copied to it from beside the source notebook."""
         folder = self.folder(chapter)
-        public = [] if (folder / PRIVATE_DATA).exists() else ["data"]
+        public = [] if has_private_data(folder) else ["data"]
         for name in {entry.name for entry in folder.iterdir()}.difference(public):
             if (copy / name).is_dir():
                 shutil.rmtree(copy / name)

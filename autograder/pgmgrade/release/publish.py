@@ -1,5 +1,6 @@
 """Releasing chapters: stripped notebooks under release/, cells in the gradebook, and the kit."""
 
+import shutil
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import tzinfo
@@ -87,6 +88,8 @@ def publish(course: Course, name: str, notebook: NotebookNode, settings: Chapter
     register(course, name, notebook, settings)
     folder = course.release(name).parent
     course.withhold(name, folder)
+    if (folder / "data").exists():  # or a file that was taken back would still go to the exchange
+        shutil.rmtree(folder / "data")
     copy_files(course.chapter(name).data, folder)
     write_files({course.release(name).name: nbformat.writes(notebook) + "\n"}, folder)
 
