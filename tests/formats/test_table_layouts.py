@@ -1,5 +1,7 @@
 """R's tables, rows of units, and long files that are split in bulk."""
 
+import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -132,3 +134,38 @@ def test_the_earliest_of_several_faults_in_a_long_file_is_named(tmp_path):
     text = "Area,Dose\n" + "EU,1\n" * 150 + "EU,9\nMars,1\nEU,3\n"
     with pytest.raises(pgm.PgmError, match="line 152, column Dose: '9'"):
         read(tmp_path, text, FARM)
+
+
+@pytest.mark.parametrize(
+    ("first", "x"), [(".25,-.5", 0.25), ("−2.5,−1", -2.5), ("(2.5),(1.5)", -2.5), ("２,３", 2)]
+)
+def test_a_first_case_is_not_taken_for_units(tmp_path, first, x):
+    (path := tmp_path / "t.csv").write_text(
+        f"x,y\n{first}\n.3,.7\n.1,.9\n.7,.1\n", encoding="utf-8"
+    )
+    assert pgm.read_measurements(path, ["x", "y"]).column("x").tolist() == [x, 0.3, 0.1, 0.7]
+
+
+def test_a_retyped_state_shows_that_a_row_is_a_case(tmp_path):
+    (path := tmp_path / "t.csv").write_text("A,note\nY,(late)\ny,\nn,\nn,\n")
+    assert pgm.read_data(path, pgm.DAG({"A": ["y", "n"]})).column("A").tolist() == [0, 0, 1, 1]
+
+
+def test_units_are_reported_when_the_variables_are_named(tmp_path):
+    (path := tmp_path / "t.csv").write_text("x,y\nkg,cm\n3,7\n1,9\n7,1\n")
+    with pytest.warns(UserWarning, match="looks like units"):
+        assert len(pgm.read_measurements(path, ["x"])) == 3
+
+
+@pytest.mark.parametrize("cases", [30, 1334, 5000])
+@pytest.mark.parametrize("statistics", [["sum"], ["sum", "mean"], ["mean", "std"], None])
+def test_last_rows_of_statistics_are_no_cases(tmp_path, cases, statistics):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(cases, 2)), columns=["x", "y"])
+    summary = frame.agg(statistics) if statistics else frame.describe()
+    pd.concat([frame, summary]).to_csv(tmp_path / "t.csv")
+    assert np.array_equal(pgm.read_measurements(tmp_path / "t.csv").values, frame)
+
+
+def test_a_last_case_may_be_called_max(tmp_path):
+    (path := tmp_path / "t.csv").write_text("name,x\nAda,1.5\nMin,2.5\nMax,0.5\n")
+    assert len(pgm.read_measurements(path, ["x"])) == 3

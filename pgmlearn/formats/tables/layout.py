@@ -12,7 +12,7 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from pgmlearn.errors import PgmError, check_number
-from pgmlearn.formats.labels import is_usual_mark, loose, number, tidy
+from pgmlearn.formats.labels import folded, is_usual_mark, loose, number, tidy
 from pgmlearn.formats.limits import MAX_CELLS, MAX_VARIABLES
 from pgmlearn.model.dataset import Codes
 from pgmlearn.wording import counted, listed
@@ -26,6 +26,8 @@ PREVIEW_LINES = 100_000
 PREVIEW_CELLS = 500_000
 # Few enough to stay in the processor's cache between being split and being coded.
 BLOCK_CELLS = 4_000
+# As 5, <5, −.5 and an accountant's (2.5) do, but not the units 1/s or a column's number (2).
+_STARTS_A_NUMBER = re.compile(r"[<>≤≥]?[-+−]?[.,]?\d(?!/)|\(\d*[.,]\d+\)")
 
 
 class Cells(NamedTuple):
@@ -202,7 +204,7 @@ def _looks_like_units(rows: Sequence[Row]) -> bool:
     signs = []
     for j, word in words.items():
         below = {tidy(x) for _, cells in rows[1:] for x in cells[j : j + 1] if not is_usual_mark(x)}
-        if word in below or re.match(r"[<>≤≥]?[-+]?\d(?!/)", word):
+        if word in below or _STARTS_A_NUMBER.match(folded(word)):
             return False
         numbers = bool(below) and all(number(x) is not None for x in below)
         signs.append(numbers or (word[:1] in "([" and not any(x[:1] in "([" for x in below)))

@@ -1,9 +1,9 @@
 """A table of measurements: whether it is one, which columns are variables, and their values."""
 
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Collection, Mapping, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from shlex import quote
 
 import numpy as np
@@ -23,6 +23,7 @@ ID_HEADING = re.compile(
     r"(?:^|[ _.-])(?i:id|no\.?|nr\.?|#)$|[a-z]I[Dd]$|^(?i:id[ _.-]|index$|row$)"
 )
 SUMMARY = re.compile(r"(?:grand )?(?:totals?|sum|mean|average):?")
+STATISTIC = re.compile(rf"{SUMMARY.pattern}|(?:count|median|min|max|std|sd|var|(?:25|50|75)%):?")
 
 
 def looks_numeric(
@@ -131,20 +132,33 @@ def read_numbers(
 
 
 def _gather(table: Cases, positions: Mapping[str, int]) -> dict[str, str]:
-    """Each column's packed text. A last row of totals is left out, here and in `lines`."""
+    """Each column's packed text. Last rows that sum up the rest are left out, also of `lines`."""
     parts: dict[str, list[str]] = {x: [] for x in positions}
+    ending = deque[Block](maxlen=2)
     for block in table.read():
+        ending.append(block)
         for x, j in positions.items():
             parts[x].append(block.packed(j))
     texts = {x: "\0".join(parts.pop(x)) for x in positions}
     for j in range(len(table.header)):
-        last = folded(block.packed(j).rpartition("\0")[2])
-        marked = SUMMARY.fullmatch(last) and last not in map(folded, block.column(j).texts()[:-1])
-        if marked and len(table.lines) > 1:
-            line = table.lines.pop()
-            table.notes.append(f"Skipped {table.unit} {line}, which is marked {last!r}.")
-            return {x: texts.pop(x).rpartition("\0")[0] for x in positions}
+        for label in _summaries(ending, j):
+            table.notes.append(
+                f"Skipped {table.unit} {table.lines.pop()}, which is marked {label!r}."
+            )
+            texts = {x: texts.pop(x).rpartition("\0")[0] for x in positions}
+        if table.lines[-1] != ending[-1].lines[-1]:
+            break
     return texts
+
+
+def _summaries(ending: Sequence[Block], j: int) -> list[str]:
+    """The labels of such rows in column j, last first. A lone Max or Min may be a name."""
+    if not STATISTIC.fullmatch(folded(ending[-1].packed(j).rpartition("\0")[2])):
+        return []
+    cells = [folded(cell) for block in ending for cell in block.column(j).texts()]
+    counts = Counter(cells)
+    labels = list(takewhile(lambda x: STATISTIC.fullmatch(x) and counts[x] == 1, cells[:0:-1]))
+    return labels if any(map(SUMMARY.fullmatch, labels)) else []
 
 
 def _is_id(name: str, values: Table) -> bool:

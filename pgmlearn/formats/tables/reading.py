@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import warnings
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from shlex import quote
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
@@ -115,7 +115,8 @@ def read_measurements(
     options: dict[str, Any] = {"missing": missing, "keep": keep, "ignore": ignore, "sheet": sheet}
     if variables is None:
         return _warned(read_table(source, numeric=True, **options))
-    return read_table(source, variables=_names(variables), numeric=True, **options).data
+    reading = read_table(source, variables=_names(variables), numeric=True, **options)
+    return _warned(replace(reading, ignored={}))
 
 
 def _warned(reading: Reading[Data]) -> Data:
@@ -278,8 +279,9 @@ def _skip_units(table: Cases, positions: Mapping[str, int], network: Domain | No
     if table.units is None:
         return
     line, cells = table.units
-    held = [(x, tidy(cells[j])) for x, j in positions.items() if j < len(cells)]
-    if network is not None and any(cell in network.states(x) for x, cell in held):
+    held = [] if network is None else [(network.states(x), j) for x, j in positions.items()]
+    found = (StateMatcher(states).find(cells[j]) for states, j in held if j < len(cells))
+    if any(code != MISSING for codes in found for code in codes):
         table.units = None
     else:
         words = listed(filter(None, cells))
