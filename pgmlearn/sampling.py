@@ -1,12 +1,13 @@
 """Drawing cases from a network, and hiding some of what was drawn."""
 
 from collections.abc import Sequence
+from numbers import Real
 
 import numpy as np
 
 from pgmlearn.arguments import Seed, check_count, random_generator
 from pgmlearn.errors import PgmError
-from pgmlearn.model.dataset import MISSING, Dataset, code_type
+from pgmlearn.model.dataset import MISSING, Dataset, checked_dataset, code_type
 from pgmlearn.model.network import BayesianNetwork, checked_network
 
 
@@ -35,7 +36,8 @@ def hide(
     data: Dataset, fraction: float = 0.0, variables: Sequence[str] = (), rng: Seed = None
 ) -> Dataset:
     """Hide each cell with probability `fraction`, and every cell of the named variables."""
-    if not 0 <= fraction <= 1:
+    checked_dataset(data)
+    if not (isinstance(fraction, Real) and 0 <= fraction <= 1):
         raise PgmError(f"The fraction to hide must be between 0 and 1, not {fraction}.")
     # A stream of its own: given the seed that drew the cases, the same numbers would hide
     # exactly the cells that they had made small.

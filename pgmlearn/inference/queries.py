@@ -24,7 +24,7 @@ def query(
     [0.75, 0.25]
     """
     asked = (variables,) if isinstance(variables, str) else tuple(variables)
-    dag, given = checked_network(network).dag, evidence or {}
+    dag, given = checked_network(network).dag, {} if evidence is None else dict(evidence)
     if len(set(asked)) < len(asked):
         raise PgmError(f"The query names a variable twice: {', '.join(asked)}.")
     seen = {x: dag.code(x, state) for x, state in given.items()}

@@ -17,7 +17,7 @@ import itertools
 import math
 import time
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from pgmlearn.arguments import check_amount, check_count
 from pgmlearn.errors import PgmError
@@ -54,6 +54,10 @@ class _Outcome(NamedTuple, Generic[Model]):
     converged: bool
 
 
+class _NotTheModel(PgmError, AttributeError):
+    """A fit was used in place of its model."""
+
+
 class Fit(_Outcome[Model]):
     """The best run's last model, and its objective at the start and after each iteration.
 
@@ -79,6 +83,13 @@ class Fit(_Outcome[Model]):
         fit = Fit(model, (*self.trace, *more), self.converged)
         fit.starts, fit.times_found = self.starts, self.times_found
         return fit
+
+    if not TYPE_CHECKING:  # or every name would pass for an attribute
+
+        def __getattr__(self, name: str) -> Any:
+            if name.startswith("_") or not hasattr(self.model, name):
+                raise AttributeError(f"'Fit' object has no attribute {name!r}")
+            raise _NotTheModel(f"A Fit has no .{name}, but its model has. Give its .model.")
 
     def __repr__(self) -> str:
         trace = f"<{counted(len(self.trace), 'value')}, ending at {self.trace[-1]:.8g}>"

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
-from typing import SupportsIndex
+from typing import Any, SupportsIndex
 
 from pgmlearn.errors import PgmError, did_you_mean
 
@@ -17,6 +17,8 @@ class Domain:
 
     def __init__(self, states: States | Domain) -> None:
         given = states.domain if isinstance(states, Domain) else states
+        if not hasattr(given, "items"):
+            raise PgmError("Give each variable with its states, as {'Rain': ['no', 'yes']}.")
         self._states = {name: _checked_states(name, labels) for name, labels in given.items()}
         self._index = {name: i for i, name in enumerate(self._states)}
         self._variables = tuple(self._states)
@@ -71,6 +73,8 @@ class DAG(Domain):
     def __init__(self, states: States, parents: Mapping[str, Sequence[str]] | None = None) -> None:
         super().__init__(states)
         self._parents: dict[str, tuple[str, ...]] = dict.fromkeys(self.variables, ())
+        if parents and not hasattr(parents, "items"):
+            raise PgmError("parents is {child: [its parents]}. For arcs, use DAG.from_arcs.")
         for child, given in (parents or {}).items():
             names = (given,) if isinstance(given, str) else tuple(given)
             self._parents[self._known(child)] = tuple(map(self._known, names))
@@ -90,7 +94,7 @@ class DAG(Domain):
     def from_arcs(cls, states: States, arcs: Iterable[tuple[str, str]]) -> DAG:
         """Build a graph from (parent, child) pairs. Parents keep the order of their arcs."""
         parents: dict[str, list[str]] = {}
-        for parent, child in arcs:
+        for parent, child in checked_arcs(arcs):
             parents.setdefault(child, []).append(parent)
         return cls(states, parents)
 
@@ -141,6 +145,27 @@ def _checked_states(name: str, labels: Sequence[str]) -> tuple[str, ...]:
     if len(set(states)) < len(states):
         raise PgmError(f"{name} lists the state {repeated(states)!r} twice.")
     return states
+
+
+def checked_arcs(arcs: Iterable[Any], kind: str = "arcs") -> Iterator[tuple[str, str]]:
+    """Refuse anything but pairs."""
+    for arc in arcs:
+        if isinstance(arc, str) or len(arc := tuple(arc)) != 2:
+            raise PgmError(
+                f"The {kind} must be a list of (parent, child) pairs, but one is {arc!r}."
+            )
+        yield arc
+
+
+def by_label(values: Any, names: Sequence[str], axis: int = -1) -> Any:
+    """A pandas object whose labels are these names, put in their order. Anything else as it is."""
+    if not hasattr(values, "iloc"):
+        return values
+    labels = list(values.axes[axis])
+    texts, is_default = list(map(str, labels)), labels == list(range(len(labels)))
+    if is_default or sorted(texts) != sorted(names):
+        return values
+    return values.take(list(map(texts.index, names)), axis=axis % values.ndim)
 
 
 def repeated(names: Sequence[str]) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pgmlearn.errors import PgmError
-from pgmlearn.model.dag import Domain, States
+from pgmlearn.model.dag import Domain, States, by_label
 from pgmlearn.model.memory import keep_freed_memory
 from pgmlearn.wording import counted
 
@@ -42,7 +42,7 @@ class Dataset(Domain):
     ) -> None:
         super().__init__(states)
         keep_freed_memory()
-        self._codes = self._checked_codes(np.asarray(codes))
+        self._codes = self._checked_codes(by_label(codes, self.variables))
         self._weights = None if weights is None else _checked_weights(weights, len(self))
 
     @property
@@ -130,8 +130,13 @@ class Dataset(Domain):
         size = f"{counted(len(self), 'case')}, {len(self.variables)} variables"
         return f"<Dataset: {size}, {self.n_missing:,} missing cells>"
 
-    def _checked_codes(self, codes: NDArray[Any]) -> Codes:
+    def _checked_codes(self, given: Any) -> Codes:
         width = len(self.variables)
+        is_masked = isinstance(given, np.ndarray) and hasattr(given, "mask")
+        try:
+            codes = given.astype(float).filled(MISSING) if is_masked else np.asarray(given)
+        except ValueError:
+            raise PgmError(f"Each case needs a code for each of the {width} variables.") from None
         if codes.shape == (0,):
             codes = np.empty((0, width), np.int8)
         if codes.ndim != 2 or codes.shape[1] != width:
@@ -161,6 +166,8 @@ def chosen_cases(rows: Any) -> Any:
         raise PgmError(f"Square brackets choose cases. For a variable, use .column({rows!r}).")
     if isinstance(rows, slice):
         return rows
+    if np.size(rows) and np.asarray(rows).dtype.kind in "OU":
+        raise PgmError("Square brackets choose cases. For variables, use .select(names).")
     return np.atleast_1d(rows) if np.size(rows) else slice(0)
 
 

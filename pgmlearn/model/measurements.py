@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pgmlearn.errors import PgmError
-from pgmlearn.model.dag import Domain, repeated
+from pgmlearn.model.dag import Domain, by_label, repeated
 from pgmlearn.model.dataset import chosen_cases
 from pgmlearn.model.network import Table
 from pgmlearn.wording import counted
@@ -37,7 +37,7 @@ class Measurements(Domain):
 
     def __init__(self, variables: Iterable[str], values: ArrayLike) -> None:
         super().__init__(real_domain(variables))
-        self._values = checked_values(values, self.variables)
+        self._values = checked_values(by_label(values, self.variables), self.variables)
 
     @property
     def values(self) -> Table:

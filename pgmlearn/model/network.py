@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pgmlearn.errors import PgmError
-from pgmlearn.model.dag import DAG, Domain
+from pgmlearn.model.dag import DAG, Domain, by_label
 
 Table = NDArray[np.float64]
 Tables = dict[str, Table]
@@ -133,6 +133,8 @@ def checked_graph(structure: DAG | BayesianNetwork) -> DAG:
 
 
 def _checked_table(dag: DAG, name: str, values: ArrayLike) -> Table:
+    if hasattr(values, "iloc"):  # a pandas table has the child across, and any one parent down
+        values = by_label(by_label(values, dag.states(dag.family(name)[0]), 0), dag.states(name))
     try:
         table = np.array(values, dtype=np.float64, order="C")
     except (TypeError, ValueError):

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pgmlearn.arguments import check_count
 from pgmlearn.errors import PgmError
 from pgmlearn.learn.structure.equivalence import Arc
-from pgmlearn.model.dag import DAG, Domain
+from pgmlearn.model.dag import DAG, Domain, checked_arcs
 
 # A search adds no arc that would give a table more entries than this.
 MAX_TABLE = 1_000_000
@@ -53,6 +53,8 @@ class Constraints:
 
     def start(self, dag: DAG | None) -> NDArray[np.bool_]:
         """The arcs that a search begins with: those of `dag`, and the required ones."""
+        if dag is not None and not hasattr(dag, "arcs"):
+            raise PgmError(f"start must be a DAG, such as a network's .dag, not {dag!r}.")
         arcs = self.required | self.matrix(() if dag is None else dag.arcs, "starting")
         for u, x in self.named(arcs & ~self.allowed):
             raise PgmError(f"The starting graph has the forbidden arc {u} -> {x}.")
@@ -72,11 +74,7 @@ class Constraints:
     def matrix(self, arcs: Iterable[Arc], kind: str) -> NDArray[np.bool_]:
         """The inverse of `named`."""
         matrix = np.zeros((len(self.domain.variables),) * 2, bool)
-        for arc in arcs:
-            if isinstance(arc, str) or len(arc) != 2:
-                raise PgmError(
-                    f"The {kind} arcs must be a list of (parent, child) pairs, but one is {arc!r}."
-                )
+        for arc in checked_arcs(arcs, f"{kind} arcs"):
             matrix[self.domain.index(arc[0]), self.domain.index(arc[1])] = True
         return matrix
 

@@ -1,0 +1,70 @@
+"""What users hand over in place of the documented thing is read rightly, or refused in words."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import pgmlearn as pgm
+from pgmlearn import learn, viz
+
+STATES = {"A": ["y", "n"], "B": ["1", "0"]}
+GRAPH = pgm.DAG(STATES, {"B": ["A"]})
+NETWORK = pgm.BayesianNetwork(GRAPH, {"A": [0.1, 0.9], "B": [[0.2, 0.8], [0.3, 0.7]]})
+DATA = pgm.sample(NETWORK, 20, rng=0)
+
+
+def test_a_frame_s_columns_are_matched_by_name():
+    frame = pd.DataFrame({"B": [0, 0], "A": [1, 1]})
+    assert pgm.Dataset(GRAPH, frame).column("A").tolist() == [1, 1]
+    assert pgm.Measurements(["A", "B"], frame).column("A").tolist() == [1, 1]
+    assert pgm.Measurements(["x", "y"], frame).column("y").tolist() == [1, 1]
+
+
+def test_a_table_s_labels_are_matched_to_the_states():
+    labelled = pd.DataFrame({"0": {"n": 0.7, "y": 0.8}, "1": {"n": 0.3, "y": 0.2}})
+    assert NETWORK.with_cpds({"A": pd.Series({"n": 0.9, "y": 0.1}), "B": labelled}) == NETWORK
+    assert NETWORK.with_cpds({"B": pd.DataFrame(NETWORK.cpd("B"))}) == NETWORK  # 0 and 1 by default
+
+
+def test_a_masked_code_is_a_gap():
+    codes = np.ma.array([[0, 1]], np.uint8, mask=[[False, True]])
+    assert pgm.Dataset(GRAPH, codes).codes.tolist() == [[0, pgm.MISSING]]
+
+
+def test_evidence_may_be_a_row_of_a_frame():
+    assert pgm.query(NETWORK, "B", pd.Series({"A": "n"})) == pytest.approx([0.3, 0.7])
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda fit: learn.predict(fit, DATA, "A"),
+        lambda fit: learn.shd(fit, GRAPH),
+        lambda fit: viz.cpd(fit, "A"),
+        lambda _: learn.hmm_predict(learn.fit_hmm([[0, 1, 1]], 1), [[0]]),
+    ],
+)
+def test_a_fit_in_place_of_its_model_is_named(use):
+    fit = learn.fit_em(GRAPH, DATA)
+    with pytest.raises(pgm.PgmError, match=r"Give its \.model"):
+        use(fit)
+    assert not hasattr(fit, "cpds")
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (lambda: pgm.DAG(STATES, [("A", "B")]), "from_arcs"),
+        (lambda: pgm.Dataset(["A", "B"], [[0, 0]]), "with its states"),
+        (lambda: pgm.DAG.from_arcs(STATES, ["A -> B"]), "pairs"),
+        (lambda: pgm.Dataset(GRAPH, [[0, 0], [1]]), "each of the 2 variables"),
+        (lambda: DATA[["A", "B"]], "select"),
+        (lambda: DATA[:, 0], "select"),
+        (lambda: pgm.hide(DATA, ["A"]), "between 0 and 1"),
+        (lambda: pgm.hide(DATA.to_frame(), 0.1), "Expected a Dataset"),
+        (lambda: learn.hill_climb(DATA, start=learn.pc(DATA)), "must be a DAG"),
+    ],
+)
+def test_another_kind_of_argument_is_refused_in_words(call, words):
+    with pytest.raises(pgm.PgmError, match=words):
+        call()
