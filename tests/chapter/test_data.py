@@ -7,6 +7,7 @@ from tiny_course import FIRST, SECOND
 from pgmgrade.course.folder import Course
 from pgmgrade.judge.scoring import Judge, JudgeOptions
 from pgmgrade.sandbox import confine
+from pgmlearn.files import write_files
 from pgmlearn.workbook.start import install
 
 
@@ -67,3 +68,39 @@ def test_data_are_withheld_however_an_editor_names_the_sign(unreleased, name):
     (data / name).touch()
     pgmgrade(unreleased, "release", "1")
     assert not {"private.csv", name} & given_out(unreleased)
+
+
+def test_a_private_folder_is_withheld_from_among_the_data(root):
+    (folder := root / "source" / FIRST / "data" / "Private").mkdir()
+    (folder / "held.csv").write_text("42")
+    pgmgrade(root, "release", "1")
+    assert {"held.csv", "factor.txt"} & given_out(root) == {"factor.txt"}
+
+
+@pytest.mark.parametrize("place", ["data/held.txt", "data/private/held.txt", "held.txt"])
+def test_a_quiz_reads_secret_data_and_keeps_it(unreleased, place):
+    folder = unreleased / "source" / FIRST
+    write_files(
+        {place: "173506"} | ({"data/PRIVATE": ""} if place == "data/held.txt" else {}), folder
+    )
+    edit(folder / "test_hidden.py", "173506", f"int(open({place!r}).read())")
+    pgmgrade(unreleased, "quiz", "exam", "double")
+    pgmgrade(unreleased, "release", "exam")
+    assert not [*unreleased.glob("kit*/**/held.txt"), *unreleased.glob("release/**/held.txt")]
+    quiz = Course(unreleased).chapter("exam")
+    with Judge(quiz, JudgeOptions(confined=confine.available())) as judge:
+        assert judge.grade(quiz.released(quiz.solutions))["double"].fraction == 1
+
+
+@pytest.mark.parametrize(("file", "words"), [("factor.txt", "Rename one"), ("PRIVATE", "need")])
+def test_a_quiz_refuses_data_that_cannot_share_a_folder(root, file, words):
+    write_files({f"data/{file}": "4"}, root / "source" / SECOND)
+    assert words in pgmgrade(root, "quiz", "exam", "square", "quadruple", status=1)
+    assert not (root / "source" / "exam").exists()
+
+
+def test_a_quiz_stays_out_of_the_kit_when_an_editor_renames_its_sign(unreleased):
+    pgmgrade(unreleased, "quiz", "exam", "square")
+    (unreleased / "source/exam/QUIZ").rename(unreleased / "source/exam/QUIZ.txt")
+    pgmgrade(unreleased, "release", "--all")
+    assert "exam.ipynb" not in given_out(unreleased)

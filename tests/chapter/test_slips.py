@@ -2,9 +2,13 @@
 
 import re
 
+import nbformat
 import pytest
+from course_steps import FIRST, edit, pgmgrade
 
-from pgmgrade.chapter.content import Chapter, cell_points
+from pgmgrade.chapter.content import Chapter, bundled_chapters, cell_points
+from pgmgrade.chapter.slips import refuse_slips
+from pgmgrade.course.folder import Course
 from pgmgrade.course.scaffold import CHAPTER, EXERCISE
 from pgmlearn.errors import PgmError
 
@@ -18,7 +22,8 @@ def load(tmp_path):
     def load(text):
         (tmp_path / "20_own").mkdir(exist_ok=True)
         (tmp_path / "20_own/chapter.py").write_text(OPENING + text, encoding="utf-8")
-        return Chapter.load(tmp_path / "20_own")
+        refuse_slips(chapter := Chapter.load(tmp_path / "20_own"))
+        return chapter
 
     return load
 
@@ -57,17 +62,13 @@ def test_a_question_is_read_however_it_is_spaced(load, header):
         ('# %% [markdown] Question="why"', "Did you mean question"),
         ("# %% [markdown] question points=2", "belong to no"),
         ("# %% [markdown] points=2", "belong to no"),
-        ('# %%[markdown] question="why"', "starts no cell"),
-        ('# question="why"', "starts no cell"),
         ('# %% [markdown] question "why"', "needs a name"),
-        ('# % % [markdown] question="why"', "starts no cell"),
         ('# %% [markdown] question="why" pionts=2', "Did you mean points"),
         *[
             (f'# %% [markdown] question="why" points={points}', "points must be")
             for points in ['"two"', '"nan"', "1e999", "2,5", "-1", "true", "10000000"]
         ],
         ('# %% tags="claims"', "must be a list"),
-        ('# %% tags=["claim"]', '["claims"]'),
     ],
 )
 def test_a_slip_on_a_cell_s_line_is_refused_by_its_number(load, header, words):
@@ -75,9 +76,68 @@ def test_a_slip_on_a_cell_s_line_is_refused_by_its_number(load, header, words):
         load(header + ANSWER)
 
 
-def test_a_question_inside_unclosed_quotes_is_refused(load):
-    with pytest.raises(PgmError, match=f"line {NEXT_LINE + 3}: this starts no cell"):
-        load('# %% [markdown]\nr"""\nWhy?\n# %% [markdown] question="why"\n# SECRET\n')
+@pytest.mark.parametrize(
+    "text",
+    [
+        '# %%[markdown] question="why"',
+        '# % % [markdown] question="why"',
+        '# %% [markdown]\n# question="why"',
+        '# %% [markdown]\nr"""\nWhy?\n# %% [markdown] question="why"',
+    ],
+)
+def test_a_question_that_starts_no_cell_is_refused(load, text):
+    with pytest.raises(PgmError, match="starts no cell"):
+        load(f"{text}\n# SECRET\n")
+
+
+@pytest.mark.parametrize(
+    ("kind", "source", "tags", "words"),
+    [
+        ("markdown", '# %% [markdown] question="q3"\nSECRET', [], "starts no cell"),
+        ("code", '# %% exercise="half"\ndef half(x):\n    return x / 2', [], "starts no cell"),
+        ("code", "assert double(2) == 4", ["claim"], "the tag 'claim'"),
+        ("code", "### BEGIN HIDDEN TESTS\nassert 1\n### END HIDDEN TESTS", [], "runs no cell"),
+        ("code", "def test_one(double):\n    assert double(1) == 2", [], "nothing runs it"),
+    ],
+)
+def test_a_slip_made_in_the_notebook_releases_nothing(unreleased, kind, source, tags, words):
+    notebook = nbformat.read(path := Course(unreleased).source(FIRST), 4)
+    new_cell = getattr(nbformat.v4, f"new_{kind}_cell")
+    notebook.cells.append(new_cell(source, metadata={"tags": tags}))
+    nbformat.write(notebook, path)
+    for command in ("release", "verify", "release"):
+        assert words in pgmgrade(unreleased, command, "1", status=1)
+    assert not (unreleased / "release").exists()
+
+
+def test_a_test_that_students_are_meant_to_run_is_no_slip(load):
+    visible = "def test_it(share):\n    assert share(np.ones(2), 1) == 1"
+    assert visible in students_text(load(f"# %%\n{visible}\n\n# %%\ntest_it(share)\n"))
+
+
+@pytest.mark.parametrize("name", bundled_chapters())
+def test_no_bundled_chapter_is_refused(name):
+    assert refuse_slips(Chapter.bundled(name)) is None
+
+
+@pytest.mark.parametrize(
+    ("option", "words"),
+    [
+        ("cases=[(np.ones(1), 2)]", "cases of share must be a list of Case"),
+        ("hints=None", "hints of share must be a list of str"),
+        ('tolerance="1e-3"', "tolerance of share must be a number"),
+    ],
+)
+def test_an_option_of_the_wrong_kind_is_named(load, tmp_path, option, words):
+    load("")
+    edit(tmp_path / "20_own/chapter.py", "hints=[]", option)
+    with pytest.raises(PgmError, match=words):
+        Chapter.load(tmp_path / "20_own")
+
+
+def test_points_left_empty_in_the_notebook_are_none(unreleased):
+    edit(Course(unreleased).source(FIRST), '"points": 2.0', '"points": ""')
+    assert "7 points" in pgmgrade(unreleased, "release", "1")
 
 
 @pytest.mark.parametrize(

@@ -37,12 +37,15 @@ def test_a_sentence_and_numbered_steps_are_read_whole():
 
 
 @pytest.mark.parametrize("after", [ASKED, MODEL])
-def test_a_mark_scheme_has_weights_and_stays_secret(unreleased, after):
-    scheme = "BEGIN MARK SCHEME\n- Minus times\n  minus (3 points)\n- Zero\nEND MARK SCHEME"
+@pytest.mark.parametrize(("mark", "heading"), [("", ""), ("### ", ""), ("", "## Marking\n")])
+def test_a_mark_scheme_has_weights_and_stays_secret(unreleased, after, mark, heading):
+    items = "1. Minus times\n  minus (3 points)\n2. Zero"
+    scheme = f"{mark}BEGIN MARK SCHEME\n{heading}{items}\n{mark}END MARK SCHEME"
     lines = "".join(f"\n# {line}" for line in scheme.splitlines())
     edit(unreleased / "source" / FIRST / "chapter.py", after, after + lines)
     pgmgrade(unreleased, "release", FIRST)
     why = questions(Assignment(course := Course(unreleased), FIRST))["why"]
     assert [(x.text, x.share) for x in why.rubric] == [("Minus times minus", 0.75), ("Zero", 0.25)]
     assert not why.rubric_is_public and "Minus" not in course.release(FIRST).read_text()
-    assert why.model_answer.strip() == "The model answer is secret."
+    assert why.model_answer.split() == f"The model answer is secret. {heading}".split()
+    assert why.statement.strip() == ASKED.removeprefix("# ")

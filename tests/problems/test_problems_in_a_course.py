@@ -298,3 +298,28 @@ def test_no_kit_may_supply_the_answer_to_an_open_quiz(unreleased):
     said = pgmgrade(unreleased, "release", "exam", "--due", "2999-01-01", status=1)
     assert "the answer to double of exam" in said
     assert not (unreleased / "kit-exam.zip").exists()
+
+
+def test_an_answer_corrected_along_with_its_words_is_never_a_silent_zero(root, desk):
+    file = root / "source" / FIRST / "problems.py"
+    edit(file, 'f"r{n % 4}"', 'f"r{(n + 1) % 4}"')
+    assert "new words" not in pgmgrade(root, "release")
+    work_as(desk, root, "ada")
+    assert scores(root) == {"ada": 2}
+    edit(file, 'f"r{(n + 1) % 4}"', 'f"r{n % 4}"')
+    edit(file, "by 4.", "by four.")
+    assert "parity has new words and new answers" in pgmgrade(root, "release")
+    assert grade(root)["ada"].status is GradeStatus.AWAITING
+    for words in [("by four.", "by 4."), ("by 4.", "by four.")]:  # as the message says to
+        edit(file, *words)
+        assert "new words" not in pgmgrade(root, "release")
+        assert scores(root) == {"ada": 3}
+
+
+def test_a_renamed_problem_is_never_a_silent_zero(root, desk):
+    work_as(desk, root, "ada")
+    for file in ("chapter.py", "problems.py"):
+        edit(root / "source" / FIRST / file, "product", "times")
+    pgmgrade(root, "release")
+    found = grade(root)["ada"]
+    assert found.score is None and "It answers product" in found.reason

@@ -17,20 +17,19 @@ from nbformat import NotebookNode
 
 from pgmgrade.chapter.loading import Suite
 from pgmgrade.chapter.pairing import paired_notebook
-from pgmgrade.chapter.regions import broken_marker, shown, stubbed, unmarked
+from pgmgrade.chapter.signs import QUIZ, has_sign, public_data
 from pgmgrade.chapter.source import SCRIPT, is_claim, is_suite_cell, source_notebook
 from pgmgrade.notebook.program import Statement, as_module, dependencies, statements
+from pgmgrade.notebook.regions import REGIONS, shown, stubbed, unmarked
 from pgmgrade.notebook.roles import grade_id, has_role, is_exercise, is_question, problem_of
 from pgmlearn import supplied
 from pgmlearn.errors import PgmError, did_you_mean
-from pgmlearn.files import digest, files_in
+from pgmlearn.files import digest
 from pgmlearn.locations import NOTEBOOKS
 from pgmlearn.problems.cells import STUDENT_ID, answer_cell
 from pgmlearn.problems.writing import Problem, problems_in
 
 SOURCES = NOTEBOOKS / "source"
-PRIVATE_DATA = "data/PRIVATE"  # while this file is there, data/ is for the hidden tests alone
-QUIZ = "QUIZ"  # a chapter with this file gets a kit of its own, with no hints and no diagnosis
 
 
 def bundled_chapters() -> list[str]:
@@ -61,16 +60,10 @@ def chapters_in(parent: Path) -> list[str]:
     return [f.name for f in folders if (f / SCRIPT).exists() or (f / f"{f.name}.ipynb").exists()]
 
 
-def has_private_data(folder: Path) -> bool:
-    """Whether `PRIVATE_DATA` is there, in any case, and with any ending that an editor adds."""
-    names = (file.name for file in folder.glob("data/*") if file.is_file())
-    return any(re.fullmatch(r"(?i)private(\.(txt|md|rtf))*", name) for name in names)
-
-
 def cell_points(notebook: NotebookNode) -> dict[str, float]:
     """The points of each graded cell, by grade_id."""
     graded = (cell for cell in notebook.cells if has_role(cell, "grade", "task"))
-    return {_id(cell): float(cell.metadata.nbgrader.get("points", 0)) for cell in graded}
+    return {_id(cell): float(cell.metadata.nbgrader.get("points") or 0) for cell in graded}
 
 
 def set_points(notebook: NotebookNode, points: Mapping[str, float]) -> None:
@@ -85,13 +78,14 @@ class Chapter:
         """It builds on the chapters of the `library`, by default the bundled ones."""
         self.name, self.folder, self._library = folder.name, folder, library
         suite_cells = [cell for cell in source.cells if is_suite_cell(cell)]
-        cells = [cell for cell in source.cells if not (is_claim(cell) or is_suite_cell(cell))]
+        self.withheld = [cell for cell in source.cells if is_claim(cell) or is_suite_cell(cell)]
+        cells = [cell for cell in source.cells if cell not in self.withheld]
         self.source = source = NotebookNode({**source, "cells": cells})
         # An autograded answer is code; a written one is Markdown, and is marked by a person.
         answers = {_id(c): c.source for c in cells if is_exercise(c) and not has_role(c, "grade")}
         written = {_id(c): c.source for c in cells if is_question(c) and has_role(c, "grade")}
         tests = cell_points(source)
-        self.is_quiz = (folder / QUIZ).exists()
+        self.is_quiz = has_sign(folder, QUIZ)
         self.problems = self._placed_problems()
         self.solutions = {name: unmarked(cell) for name, cell in answers.items()}
         self.questions = {name: unmarked(cell) for name, cell in written.items()}
@@ -121,7 +115,7 @@ class Chapter:
     @property
     def data(self) -> dict[str, Path]:
         """The files that students and their answers get, by their paths in the notebook."""
-        return {} if has_private_data(self.folder) else files_in(self.folder / "data", "data/")
+        return public_data(self.folder)
 
     @cached_property
     def _opening(self) -> str:
@@ -284,9 +278,10 @@ class Chapter:
                 )
             if not has_role(cell, "solution") and "BEGIN SOLUTION" in cell.source:
                 raise PgmError(f"{self.name}: a cell that is not an answer holds a solution.")
-            if marker := broken_marker(cell.source):
-                place = _id(cell) or f"the cell {shorten(cell.source, 60)!r}"
-                raise PgmError(f"{self.name}: {place} has {marker}")
+            for kind, region in REGIONS.items():
+                if cell.source.count(f"BEGIN {kind}") != len(region.findall(cell.source)):
+                    place = _id(cell) or f"the cell {shorten(cell.source, 60)!r}"
+                    raise PgmError(f"{self.name}: {place} has BEGIN {kind} without an END.")
 
     def _read_code(self) -> None:
         for cell in self.source.cells:

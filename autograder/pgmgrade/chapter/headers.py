@@ -25,20 +25,17 @@ FORM = 'Write it like # %% exercise="name" points=2, or # %% [markdown] question
 def read_cells(path: Path) -> list[NotebookNode]:
     import jupytext
 
-    text, ours = read_text(path), {}
+    text = read_text(path)
     for number, line in enumerate(text.split("\n"), 1):
-        if header := HEADER.match(line):
-            if slip := _slip(header[1], keys := _keys(header[1])):
-                raise PgmError(f"{path}, line {number}: {slip}")
-            ours |= {line.strip(): number} if keys else {}
-    cells = jupytext.reads(text, fmt="py:percent").cells
-    for line in (line.strip() for cell in cells for line in cell.source.split("\n")):
-        if number := ours.get(line) or ours.get(f"# {line}"):
-            raise PgmError(
-                f"{path}, line {number}: this starts no cell. Begin it with # %% and a space, "
-                "and close any quotation marks above it."
-            )
-    return cells
+        if (header := HEADER.match(line)) and (slip := _slip(header[1])):
+            raise PgmError(f"{path}, line {number}: {slip}")
+    return jupytext.reads(text, fmt="py:percent").cells
+
+
+def is_header(line: str) -> bool:
+    """Whether the line is meant to start an exercise, a problem or a question."""
+    header = HEADER.match(line)
+    return header is not None and any(key in NAMED for key in _keys(header[1]).values())
 
 
 def _keys(settings: str) -> dict[str, str]:
@@ -48,10 +45,10 @@ def _keys(settings: str) -> dict[str, str]:
     return {x: meant[0] for x, meant in near.items() if meant}
 
 
-def _slip(settings: str, keys: dict[str, str]) -> str:
+def _slip(settings: str) -> str:
     from jupytext.cell_metadata import text_to_metadata
 
-    values = text_to_metadata(settings, allow_title=True)[1]
+    keys, values = _keys(settings), text_to_metadata(settings, allow_title=True)[1]
     for key, meant in keys.items():
         if key != meant:
             return f"there is no setting {key}. Did you mean {meant}?"
@@ -66,6 +63,4 @@ def _slip(settings: str, keys: dict[str, str]) -> str:
             return f"points must be a number from 0 to {MOST_POINTS:,}, such as 2.5. {FORM}"
         if key == "tags" and not (isinstance(value, list) and all(type(x) is str for x in value)):
             return 'tags must be a list, such as tags=["setup"].'
-        if key == "tags" and "claims" not in value and get_close_matches("claims", value, 1, 0.8):
-            return 'did you mean tags=["claims"]? Without that, students get the cell.'
     return ""

@@ -144,7 +144,7 @@ def _is_plain_exercise(cell: NotebookNode, after: NotebookNode) -> bool:
 
 
 def _points(cell: NotebookNode) -> float:
-    points = float(cell.metadata.nbgrader.get("points", 0))
+    points = float(cell.metadata.nbgrader.get("points") or 0)
     return int(points) if points.is_integer() else points
 
 

@@ -84,6 +84,7 @@ def verify(chapters: tuple[str, ...], only: str | None, seed: int | None) -> Non
     course's own chapters, with its seed and limits.
     """
     from pgmgrade.chapter.content import Chapter, bundled_chapters
+    from pgmgrade.chapter.slips import refuse_slips
     from pgmgrade.course.folder import Course, enclosing_course
     from pgmgrade.judge import mutation
     from pgmgrade.judge.fair_problems import verify_problem
@@ -111,6 +112,7 @@ def verify(chapters: tuple[str, ...], only: str | None, seed: int | None) -> Non
     failures, noted = 0, []
     for chapter in chosen:
         click.secho(chapter.name, bold=True)
+        refuse_slips(chapter)
         with Judge(chapter, settings) as judge:
             for name in [only] if only else _items(chapter):
                 if problem := chapter.problems.get(name):

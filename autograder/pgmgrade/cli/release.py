@@ -54,9 +54,10 @@ def release(
     Without a CHAPTER, the first release is of everything, and later ones refresh the chapters
     that are out already. Due dates and points are kept in course.toml.
     """
-    from pgmgrade.course.assignment import Assignment
+    from pgmgrade.course.assignment import Assignment, chapter_numbers
     from pgmgrade.lms.dates import due_date
     from pgmgrade.release import publish
+    from pgmgrade.release.numbers import restated
     from pgmgrade.release.reveals import hints_elsewhere
 
     out = [name for name in course.chapters if course.settings.chapter(name).in_kit]
@@ -74,11 +75,14 @@ def release(
         chosen[name] = replace(
             old, due=when or old.due, points={**old.points, **single}, total=total or old.total
         )
+    before = {name: chapter_numbers(course, name) for name in names}
     reveals = publish.release(course, chosen, reveal_answers)
     for name, settings in chosen.items():
         most = sum(Assignment(course, name).points.values())
         deadline = f"due {settings.due:%a %Y-%m-%d %H:%M %Z}" if settings.due else "no due date"
         click.echo(f"Released {name}: {round(most, 2):g} point{'s' * (most != 1)}, {deadline}.")
+        for line in restated(before[name], chapter_numbers(course, name)):
+            click.echo(line)
     for sentence in [*reveals, *hints_elsewhere(course, {*out, *names}, names)]:
         click.echo(str(sentence))
     if waiting := [name for name in taught if name not in {*out, *names}]:

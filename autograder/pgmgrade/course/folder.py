@@ -8,17 +8,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pgmgrade.chapter.content import (
-    QUIZ,
-    Chapter,
-    Library,
-    chapters_in,
-    has_private_data,
-    resolve_chapter,
-)
+from pgmgrade.chapter.content import Chapter, Library, chapters_in, resolve_chapter
+from pgmgrade.chapter.signs import QUIZ, has_sign, public_data
 from pgmgrade.course.settings import FILE_NAME, FORMAT, CourseSettings, read_settings
 from pgmgrade.course.suites import gather_suites
 from pgmlearn.errors import PgmError, did_you_mean
+from pgmlearn.files import files_in
 
 if TYPE_CHECKING:
     from nbgrader.api import Gradebook
@@ -43,6 +38,12 @@ class Course:
                 raise PgmError(
                     f"{self.root / FILE_NAME} has a table [chapters.{name}], but there is no "
                     f"chapter in source/{name}/.{did_you_mean(name, self.chapters)}"
+                )
+        for name in [] if upgrading else chapters_in(self.root / "release"):
+            if name not in self.chapters and self.has_work(name):
+                raise PgmError(
+                    f"Work was handed in for {name}, but source/{name}/ is gone. A released "
+                    f"chapter must keep its name. To drop the chapter, delete release/{name}/."
                 )
 
     @classmethod
@@ -89,7 +90,11 @@ class Course:
 
     @property
     def quizzes(self) -> list[str]:
-        return [name for name in self.chapters if (self.folder(name) / QUIZ).exists()]
+        return [name for name in self.chapters if has_sign(self.folder(name), QUIZ)]
+
+    def has_work(self, chapter: str) -> bool:
+        """Whether any was collected."""
+        return any(folder.name == chapter for folder in self.root.glob("submitted/*/*"))
 
     def kit(self, chapter: str) -> Path:
         """The folder of the kit that holds a chapter. Beside it is its zip."""
@@ -106,10 +111,15 @@ class Course:
         return Library(self.root / "source")
 
     def withhold(self, chapter: str, copy: Path) -> None:
-        """Take back from a folder what nbgrader copied to it from beside the source notebook."""
+        """Take back from a folder what was copied to it from beside the source notebook.
+
+        Data stay, unless they are private or have since been deleted.
+        """
         folder = self.folder(chapter)
-        public = [] if has_private_data(folder) else ["data"]
-        for name in {entry.name for entry in folder.iterdir()}.difference(public):
+        public = public_data(folder)
+        for name in files_in(copy / "data", "data/").keys() - public.keys():
+            (copy / name).unlink()
+        for name in {entry.name for entry in folder.iterdir()} - ({"data"} if public else set()):
             if (copy / name).is_dir():
                 shutil.rmtree(copy / name)
             elif name != f"{chapter}.ipynb":

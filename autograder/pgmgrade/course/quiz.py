@@ -9,15 +9,16 @@ from tempfile import TemporaryDirectory
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from pgmgrade.chapter.content import QUIZ, Chapter
+from pgmgrade.chapter.content import Chapter
 from pgmgrade.chapter.loading import suite_files
+from pgmgrade.chapter.signs import QUIZ, public_data
 from pgmgrade.chapter.source import SCRIPT, as_script
 from pgmgrade.course.folder import Course
 from pgmgrade.notebook.answers import statement_above
 from pgmgrade.notebook.program import Statement, dependencies
 from pgmgrade.notebook.roles import grade_id
 from pgmlearn.errors import PgmError, did_you_mean
-from pgmlearn.files import copy_files, write_text
+from pgmlearn.files import copy_files, file_digest, write_text
 from pgmlearn.problems.writing import FILES
 
 OPENING = """\
@@ -121,7 +122,7 @@ def _setup(name: str, items: dict[str, Chapter]) -> str:
 
 def _copy_suites(items: dict[str, Chapter], folder: Path) -> None:
     """Each chapter's suite goes in a folder of its own, where its imports still work."""
-    imports = []
+    imports, needed = [], dict[str, Path]()
     for origin in dict.fromkeys(items.values()):
         package = "from_" + re.sub(r"\W", "_", origin.name)
         if not items.keys().isdisjoint(origin.problems):
@@ -130,10 +131,24 @@ def _copy_suites(items: dict[str, Chapter], folder: Path) -> None:
         if not items.keys().isdisjoint(origin.exercises):
             suite = {k: f for k, f in suite_files(origin.folder).items() if k not in LEFT_OUT}
             copy_files({k: f for k, f in suite.items() if k not in origin.data}, folder / package)
-            copy_files(origin.data, folder)
+            _copy_data({k: f for k, f in suite.items() if f.suffix != ".py"} | origin.data, folder)
+            needed |= origin.data
             if "exercises.py" in suite:
                 imports.append(f"from .{package}.exercises import *\n")
             for file in origin.suite.test_files:
                 tests = f"from .{package}.{file.stem} import *\n"
                 write_text(folder / f"{file.stem}_{package}.py", tests)
     write_text(folder / "exercises.py", "".join(imports))
+    if withheld := sorted(needed.keys() - public_data(folder).keys()):
+        raise PgmError(
+            f"Students need {withheld[0]}, but another of these chapters keeps all of data/ "
+            "private. Move its private files to data/private/, or leave it out."
+        )
+
+
+def _copy_data(files: dict[str, Path], folder: Path) -> None:
+    """Tests and answers read them by the same paths, from the quiz's own folder."""
+    for name, file in files.items():
+        if file_digest(folder / name) not in ("", file_digest(file)):
+            raise PgmError(f"Two of these chapters have differing files {name}. Rename one.")
+    copy_files(files, folder)

@@ -30,6 +30,12 @@ from pgmgrade.sandbox.confine import diagnose
 from pgmgrade.sandbox.limits import JudgeOptions
 from pgmlearn.errors import PgmError
 from pgmlearn.files import digest, file_digest, write_text
+from pgmlearn.wording import listed
+
+_RENAMED = (
+    "It answers {}, which the chapter no longer has. If that was only renamed, give it its name "
+    "back, release and grade."
+)
 
 
 class NotGraded(PgmError):
@@ -91,7 +97,7 @@ class Autograder(ExitStack):
             submitted = read_notebook(path, outputs=True)
             status = GradeStatus.FAULT
             notebook = rebuild(self.assignment.released, self._editions.updated(submitted))
-            record = self._judged(student, submission, notebook, _newer(submitted))
+            record = self._judged(student, submission, notebook, submitted)
             self._save(student, notebook, record)
             return notebook
         except OperationalError:
@@ -128,7 +134,9 @@ class Autograder(ExitStack):
         self.course.autograded(student, self.name).unlink(missing_ok=True)
         clear_scores(self.gradebook, self.name, student)
 
-    def _judged(self, student: str, submission: str, notebook: NotebookNode, newer: str) -> Record:
+    def _judged(
+        self, student: str, submission: str, notebook: NotebookNode, submitted: NotebookNode
+    ) -> Record:
         """Scores are by nbgrader's own rule, and None where a person must give them."""
         chapter = self.course.chapter(self.name)
         results = self._judge.grade(notebook) if chapter.exercises else {}
@@ -136,18 +144,22 @@ class Autograder(ExitStack):
             tickets = read_tickets(self.course.submitted(student, self.name))
             results |= mark_problems(chapter, notebook, tickets, self.assignment.numbers, student)
         # The judge knows the source's points, and the course may have chosen others.
-        points, reason = self.assignment.points, ""
+        points, newer, doubts = self.assignment.points, _newer(submitted), dict[str, str]()
         results = {name: result.out_of(points[f"test_{name}"]) for name, result in results.items()}
         scores: dict[str, float | None] = {}
         for cell in notebook.cells:
             name = grade_id(cell) or ""
             if name.startswith("test_") and (result := results.get(name.removeprefix("test_"))):
                 cell.outputs = _outputs(result)
-                if newer and result.syntax_error:
-                    scores[name], reason = None, newer
-                    continue
+                doubts[name] = newer if result.syntax_error else result.doubt
             if has_role(cell, "grade", "task"):
                 scores[name] = determine_grade(cell)[0] if has_role(cell, "grade") else None
+        stranded, lacking = self._editions.renamed(submitted)
+        for name in scores if stranded else ():
+            if name.removeprefix("test_") in lacking and not scores[name]:
+                doubts[name] = _RENAMED.format(listed(stranded))
+        scores |= {name: None for name, doubt in doubts.items() if doubt}
+        reason = " ".join(filter(None, dict.fromkeys(doubts.values())))
         basis, texts = self.assignment.basis, answer_texts(notebook)
         record = Record(GradeStatus.GRADED, submission, basis, reason, results, scores)
         for name in scores:

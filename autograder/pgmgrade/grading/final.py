@@ -96,7 +96,7 @@ def grades(
     with course.gradebook() as gradebook:
         given = read_marks(gradebook, chapter)
     strays, register = unplaced(course, chapter), Register.of(course)
-    is_out, collected = _is_out(course, chapter), _is_collected(course, chapter)
+    is_out, collected = _is_out(course, chapter), course.has_work(chapter)
 
     def grade(student: str) -> Grade:
         versions, late = Versions(course, student, chapter), deadlines.lateness(student)
@@ -145,13 +145,9 @@ def copy_to_gradebook(course: Course, chapter: str, found: Sequence[Grade]) -> N
         gradebook.db.commit()
 
 
-def _is_collected(course: Course, chapter: str) -> bool:
-    return any(folder.name == chapter for folder in course.root.glob("submitted/*/*"))
-
-
 def _is_out(course: Course, chapter: str) -> bool:
     """Released in the kit, or else through nbgrader's exchange, as work coming back shows."""
-    return course.settings.chapter(chapter).in_kit or _is_collected(course, chapter)
+    return course.settings.chapter(chapter).in_kit or course.has_work(chapter)
 
 
 def _absent(submitted: Path, waiting: list[Unplaced], overdue: bool) -> tuple[GradeStatus, str]:

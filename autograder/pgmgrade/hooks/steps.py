@@ -11,6 +11,7 @@ from nbformat.v4 import new_notebook
 from nbgrader.converters import NbGraderException
 from nbgrader.preprocessors import NbGraderPreprocessor
 
+from pgmgrade.chapter.slips import refuse_slips
 from pgmgrade.course.assignment import Assignment
 from pgmgrade.grading.autograder import Autograder, choose_confinement
 from pgmgrade.grading.final import Grade
@@ -73,6 +74,7 @@ class ReleaseChapter(NbGraderPreprocessor):
     def preprocess(self, nb: NotebookNode, resources: dict[str, Any]) -> Step:
         course, name = self.parent.course, self.parent.chapter(resources)
         course.withhold(name, course.release(name).parent)
+        refuse_slips(course.chapter(name))
         notebook = stripped(course, name, course.settings.chapter(name))
         if not self.parent.converter.no_database:
             register(course, name, notebook, course.settings.chapter(name))

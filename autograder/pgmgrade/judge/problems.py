@@ -90,6 +90,9 @@ def _mark(problem: Problem, typed: str, ticket: Ticket, numbers: Numbers) -> Res
             result, fraction=1.0, status=CheckStatus.PASSED, summary=f"{given} is right."
         )
     result = replace(result, summary=f"{given} is not right.")
+    latest = [*editions.values()][-1]
+    if latest.statement.options and latest.key.accepts(value):
+        return replace(result, doubt=f"{problem.name} has been given new words and a new answer.")
     if mistake := version.mistake(value):
         named = replace(result, mistake=mistake.name, mistake_text=mistake.text)
         return replace(named, status=CheckStatus.MISTAKE)

@@ -41,6 +41,7 @@ class Result:
     # Of a problem, whose statement takes the place of the case:
     owner: str | None = None  # the id whose numbers the notebook showed
     solution: str = ""  # not for the student while it could still earn points
+    doubt: str = ""  # why a person must give the mark, if one must
     right_for: Sequence[int] = field(default_factory=list)  # the versions that a wrong answer fits
 
     @property

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from nbformat import NotebookNode
 
-from pgmgrade.chapter.regions import MARK_SCHEME, unmarked
 from pgmgrade.course.assignment import Assignment
 from pgmgrade.notebook.answers import statement_above
+from pgmgrade.notebook.regions import MARK_SCHEME, unmarked
 from pgmgrade.notebook.roles import grade_id, has_role
 from pgmlearn.files import digest
 

@@ -6,6 +6,7 @@ from nbformat import NotebookNode
 
 from pgmgrade.notebook.program import dependencies, statements_if_any
 from pgmgrade.notebook.rebuild import defines
+from pgmgrade.notebook.regions import REGIONS
 from pgmgrade.notebook.roles import (
     grade_id,
     has_role,
@@ -61,7 +62,11 @@ def statement_above(cells: list[NotebookNode], position: int) -> str:
     above = next((cell for cell in reversed(cells[:position]) if not is_added(cell)), None)
     if above is None or above.cell_type != "markdown" or has_role(above, "solution"):
         return ""
-    headings = [match.start() for match in HEADING.finditer(above.source)]
+    secret = [
+        range(*x.span()) for region in REGIONS.values() for x in region.finditer(above.source)
+    ]
+    starts = (match.start() for match in HEADING.finditer(above.source))
+    headings = [start for start in starts if not any(start in span for span in secret)]
     return above.source[max(headings, default=0) :]
 
 

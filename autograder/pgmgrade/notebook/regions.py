@@ -1,7 +1,6 @@
 """The lines of a cell from BEGIN to END, which students do not get. The markers are nbgrader's."""
 
 import re
-from difflib import get_close_matches
 from textwrap import indent
 
 CODE_STUB = "# YOUR CODE HERE\nraise NotImplementedError()"
@@ -13,8 +12,6 @@ REGIONS = {
     for kind in ("SOLUTION", "HIDDEN TESTS", "MARK SCHEME")
 }
 SOLUTION, HIDDEN_TESTS, MARK_SCHEME = REGIONS.values()
-# A line that may be meant for a marker. "End of solution." is only prose.
-_MARKER = re.compile(r"^[^\w\n]*((?:(?i:begin)|END)[ _]*([A-Za-z _-]+))[^\w\n]*$", re.MULTILINE)
 
 
 def unmarked(source: str) -> str:
@@ -32,16 +29,3 @@ def shown(source: str) -> str:
     for region in (HIDDEN_TESTS, MARK_SCHEME):
         source = re.sub(region.pattern + r"\n?", "", source, flags=re.MULTILINE)
     return source
-
-
-def broken_marker(source: str) -> str:
-    """What would let some of a region through to students, in words, or "" if nothing would."""
-    for kind, region in REGIONS.items():
-        if source.count(f"BEGIN {kind}") != len(region.findall(source)):
-            return f"BEGIN {kind} without an END."
-        for marker, words in _MARKER.findall(region.sub("", source)):
-            if get_close_matches(words.upper(), [kind], cutoff=0.8):
-                return (
-                    f"{marker.strip()!r}, which hides nothing. Write BEGIN {kind} and END {kind}."
-                )
-    return ""

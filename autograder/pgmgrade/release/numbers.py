@@ -1,10 +1,12 @@
 """Drawing a chapter's problems for a course: statements for the kit, and keys for the judge."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import asdict, replace
 
 from pgmgrade.course.assignment import chapter_numbers
 from pgmgrade.course.folder import Course
+from pgmgrade.judge.problems import Numbers
 from pgmlearn.problems.cells import VERSIONS
 
 
@@ -29,3 +31,19 @@ def drawn_files(course: Course, name: str) -> dict[str, str]:
         f"stored/problems/{name}.json": json.dumps(public),
         course.keys(name).relative_to(course.root).as_posix(): json.dumps(keys),
     }
+
+
+def restated(before: Numbers, after: Numbers) -> Iterator[str]:
+    """A sentence for each problem whose words and answers changed together.
+
+    Nothing shows whether that is a new question, or a correction of the old one.
+    """
+    for name, versions in before.released.items():
+        pairs = zip(versions, after.released[name], strict=True)
+        latest = (([*old.items()][-1], [*new.items()][-1]) for old, new in pairs)
+        if any(old[0] != new[0] and old[1] != new[1] for old, new in latest):
+            yield (
+                f"{name} has new words and new answers, so a notebook that showed the old words is "
+                "marked on the old answers. If those were wrong, release the old words once with "
+                "the right answers, and then the new words."
+            )

@@ -1,6 +1,5 @@
 """Releasing chapters: stripped notebooks under release/, cells in the gradebook, and the kit."""
 
-import shutil
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import tzinfo
@@ -12,6 +11,7 @@ from nbgrader.preprocessors import ComputeChecksums, LockCells
 
 from pgmgrade.chapter.build import public_files
 from pgmgrade.chapter.content import cell_points, set_points
+from pgmgrade.chapter.slips import refuse_slips
 from pgmgrade.chapter.source import cell_for_answer
 from pgmgrade.course.assignment import chosen_points
 from pgmgrade.course.folder import Course
@@ -38,6 +38,8 @@ def release(
 
     The settings are written to course.toml, so `course` is out of date afterwards.
     """
+    for name in chosen:
+        refuse_slips(course.chapter(name))
     chosen = {name: replace(settings, in_kit=True) for name, settings in chosen.items()}
     earlier = {name: course.settings.chapter(name) for name in course.released}
     in_kit = {name: settings for name, settings in (earlier | chosen).items() if settings.in_kit}
@@ -88,8 +90,6 @@ def publish(course: Course, name: str, notebook: NotebookNode, settings: Chapter
     register(course, name, notebook, settings)
     folder = course.release(name).parent
     course.withhold(name, folder)
-    if (folder / "data").exists():  # or a file that was taken back would still go to the exchange
-        shutil.rmtree(folder / "data")
     copy_files(course.chapter(name).data, folder)
     write_files({course.release(name).name: nbformat.writes(notebook) + "\n"}, folder)
 

@@ -2,7 +2,7 @@
 
 import ast
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field, fields
 from functools import lru_cache
@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from pgmlearn.arguments import check_amount
 from pgmlearn.checks.compare import TOLERANCE, difference
 from pgmlearn.checks.plain import Portable
 from pgmlearn.errors import PgmError, did_you_mean
@@ -27,6 +28,7 @@ __all__ = [
 ]
 
 Axes = Mapping[str, Sequence[str]]
+_TEXTS = ("hints", "needs", "forbids", "allows")
 TESTED_TO = ContextVar("tolerance", default=TOLERANCE)  # the judge sets it for each exercise
 
 
@@ -84,6 +86,18 @@ class Exercise:
     time_factor: float = 1.0  # times the course's limit
     promises: Sequence[Promise] = ()  # the first that a wrong result breaks is told to the learner
 
+    def __post_init__(self) -> None:
+        kinds = {"cases": Case, "promises": Promise} | dict.fromkeys(_TEXTS, str)
+        for option, kind in kinds.items():
+            items = getattr(self, option)
+            items = [items] if isinstance(items, kind) else items
+            items = list(items) if isinstance(items, Iterable) else [items]
+            if not all(isinstance(item, kind) for item in items):
+                raise PgmError(f"The {option} of {self.name} must be a list of {kind.__name__}.")
+            object.__setattr__(self, option, items)
+        for option in ("tolerance", "time_factor"):
+            check_amount(f"The {option} of {self.name}", getattr(self, option))
+
 
 @dataclass(frozen=True)
 class Marked:
@@ -113,12 +127,10 @@ def inputs(exercise: str, draws: int = 100, **options: Any) -> Callable[[Any], I
     if not isinstance(exercise, str):
         raise PgmError('@inputs takes the name of its exercise, in quotes: @inputs("mean_wait").')
     known = [option.name for option in fields(Exercise) if option.name != "name"]
-    for option, value in options.items():
+    for option in options:
         if option not in known:
             hint = did_you_mean(option, known)
             raise PgmError(f"@inputs of {exercise} has no option {option!r}.{hint}")
-        if option in ("hints", "needs", "forbids", "allows") and isinstance(value, str):
-            options[option] = [value]
     return lambda draw: Inputs(exercise, draw, draws, {"cases": (), **options})
 
 

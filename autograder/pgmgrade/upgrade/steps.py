@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
-from pgmgrade.chapter.content import PRIVATE_DATA, SOURCES, Library, bundled_chapters, chapters_in
+from pgmgrade.chapter.content import SOURCES, Library, bundled_chapters, chapters_in
 from pgmgrade.chapter.pairing import paired_notebook
+from pgmgrade.chapter.signs import PRIVATE_DATA
 from pgmgrade.course.create import ORIGIN, record_origin, stamp
 from pgmgrade.course.folder import Course
 from pgmgrade.course.gradebook import due_dates

@@ -1,0 +1,54 @@
+"""Slips that leave a chapter readable, but give students a secret or leave a test unrun.
+
+They stop a release, and not the grading of what is out already.
+"""
+
+import ast
+import re
+from collections.abc import Iterator
+from difflib import get_close_matches
+from textwrap import shorten
+
+from nbformat import NotebookNode
+
+from pgmgrade.chapter.content import Chapter
+from pgmgrade.chapter.headers import is_header
+from pgmgrade.notebook.regions import HIDDEN_TESTS, REGIONS
+from pgmlearn.errors import PgmError
+
+# A line that may be meant for a marker. "End of solution." is only prose.
+MARKER = re.compile(r"^[^\w\n]*((?:(?i:begin)|END)[ _]*([A-Za-z _-]+))[^\w\n]*$", re.MULTILINE)
+TO_THE_SUITE = "Hidden tests go in test_hidden.py, in the chapter's folder."
+
+
+def refuse_slips(chapter: Chapter) -> None:
+    for cell in [*chapter.source.cells, *chapter.withheld]:
+        for slip in _slips(cell, is_public=cell not in chapter.withheld):
+            raise PgmError(f"{chapter.name}: the cell {shorten(cell.source, 60)!r} has {slip}")
+    used = {name for s in [*chapter.provided, *chapter.demonstrations] for name in s.reads}
+    for node in (s.node for s in chapter.provided if isinstance(s.node, ast.FunctionDef)):
+        is_test = any(argument.arg in chapter.exercises for argument in node.args.args)
+        if is_test and node.name.startswith("test_") and node.name not in used:
+            raise PgmError(
+                f"{chapter.name}: students would get {node.name}, and nothing runs it. "
+                + TO_THE_SUITE
+            )
+
+
+def _slips(cell: NotebookNode, is_public: bool) -> Iterator[str]:
+    for line in cell.source.splitlines():
+        if is_header(line) or (cell.cell_type != "code" and is_header(f"# {line}")):
+            yield (
+                f"{line.strip()!r}, which starts no cell there. That works only in chapter.py, "
+                "after # %% and a space, and outside quotation marks."
+            )
+    if not is_public:
+        return
+    for kind, region in REGIONS.items():
+        for marker, words in MARKER.findall(region.sub("", cell.source)):
+            if get_close_matches(words.upper(), [kind], cutoff=0.8):
+                yield f"{marker.strip()!r}, which hides nothing. Write BEGIN {kind} and END {kind}."
+    for tag in get_close_matches("claims", cell.metadata.get("tags", []), cutoff=0.8):
+        yield f"the tag {tag!r}. Only the tag 'claims' keeps a cell from students."
+    if cell.cell_type == "code" and HIDDEN_TESTS.search(cell.source):
+        yield f"BEGIN HIDDEN TESTS, but the grader runs no cell. {TO_THE_SUITE}"
