@@ -104,3 +104,10 @@ def test_a_quiz_stays_out_of_the_kit_when_an_editor_renames_its_sign(unreleased)
     (unreleased / "source/exam/QUIZ").rename(unreleased / "source/exam/QUIZ.txt")
     pgmgrade(unreleased, "release", "--all")
     assert "exam.ipynb" not in given_out(unreleased)
+
+
+def test_an_instructor_s_notes_make_no_quiz_and_stop_none(unreleased):
+    for name in (FIRST, SECOND):
+        write_files({"quiz.md": f"Ideas for {name}"}, unreleased / "source" / name)
+    pgmgrade(unreleased, "quiz", "exam", "square", "quadruple")
+    assert Course(unreleased).quizzes == ["exam"]

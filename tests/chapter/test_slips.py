@@ -112,7 +112,7 @@ def test_a_slip_made_in_the_notebook_releases_nothing(unreleased, kind, source, 
 
 def test_a_test_that_students_are_meant_to_run_is_no_slip(load):
     visible = "def test_it(share):\n    assert share(np.ones(2), 1) == 1"
-    assert visible in students_text(load(f"# %%\n{visible}\n\n# %%\ntest_it(share)\n"))
+    assert visible in students_text(load(f"# %%\n{visible}\n\n# %% [markdown]\n# Run `test_it`."))
 
 
 @pytest.mark.parametrize("name", bundled_chapters())
@@ -158,7 +158,7 @@ def test_a_marker_that_hides_nothing_is_refused(load, begin, end):
 
 
 def test_prose_is_not_taken_for_a_marker(load):
-    prose = "Begin with the solution.\nEnd of solution.\n\\begin{aligned}\nEND OF PART ONE"
+    prose = "Begin the solution.\nEnd of solution.\n\\begin{aligned}\nEND OF PART ONE"
     assert prose in students_text(load(f'# %% [markdown]\nr"""\n{prose}\n"""\n'))
 
 
@@ -170,3 +170,12 @@ def test_a_second_solution_stays_secret_under_the_module_s_name(load):
     )
     assert [answer.id for answer in chapter.suite.alternatives["share"]] == ["SECRET"]
     assert "SECRET" not in students_text(chapter)
+
+
+def test_an_upgrade_releases_no_slip(unreleased):
+    pgmgrade(unreleased, "release", "1")
+    scheme = "negative?\n# Begin mark scheme\n# SECRET\n# End mark scheme"
+    edit(unreleased / "source" / FIRST / "chapter.py", "negative?", scheme)
+    assert "hides nothing" in pgmgrade(unreleased, "upgrade")
+    given = [*unreleased.glob("kit/**/01_*.ipynb"), Course(unreleased).release(FIRST)]
+    assert len(given) == 2 and not any("SECRET" in file.read_text() for file in given)

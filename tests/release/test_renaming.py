@@ -2,11 +2,15 @@
 
 import shutil
 
+import nbformat
 import pytest
 from course_steps import FIRST, edit, grade, pgmgrade
-from tiny_course import RIGHT, hand_in
+from tiny_course import RIGHT, SECOND, hand_in
 
+from pgmgrade.course.folder import Course
 from pgmgrade.grading.records import GradeStatus
+from pgmgrade.output.gradescope_run import results
+from pgmlearn.errors import PgmError
 
 CODE = {name: RIGHT[name] for name in ("double", "square")}
 
@@ -69,3 +73,21 @@ def test_a_chapter_with_work_must_keep_its_name(root):
     assert "must keep its name" in pgmgrade(root, "export", "--zero-missing", status=1)
     shutil.rmtree(root / "release" / FIRST)
     assert "Released 01_other" in pgmgrade(root, "release", "1")
+
+
+def test_a_cell_pasted_from_another_chapter_is_no_sign_of_renaming(root):
+    notebook = nbformat.read(path := Course(root).submitted("ada", FIRST), 4)
+    pasted = Course(root).chapter(SECOND).released({"quadruple": "quadruple = 4"}).cells[-2]
+    notebook.cells = [cell for cell in notebook.cells if cell.id != "square"] + [pasted]
+    nbformat.write(notebook, path)
+    assert pasted.id == "quadruple" and grade(root)["ada"].score == 2
+
+
+def test_gradescope_gives_no_score_to_work_that_is_held(root, tmp_path):
+    rename(root, "square", "squared")
+    pgmgrade(root, "export", "1", "--gradescope", "--unconfined", "-o", tmp_path / "b.zip")
+    shutil.unpack_archive(tmp_path / "b.zip", tmp_path / "run/source")
+    shutil.copytree(Course(root).submitted("ada", FIRST).parent, tmp_path / "run/submission")
+    (tmp_path / "scratch").mkdir()
+    with pytest.raises(PgmError, match="answers square,"):
+        results(tmp_path / "run", FIRST, tmp_path / "scratch")

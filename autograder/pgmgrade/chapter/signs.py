@@ -7,13 +7,13 @@ from pgmlearn.files import files_in
 
 PRIVATE_DATA = "data/PRIVATE"  # while this file is there, data/ is for the hidden tests alone
 QUIZ = "QUIZ"  # a chapter with this file gets a kit of its own, with no hints and no diagnosis
+# The names that an editor may give them. Notes in a quiz.md make no quiz.
+_SAVED_AS = {PRIVATE_DATA: r"(?i)private(\.(txt|md|rtf))*", QUIZ: r"QUIZ(\.txt)*"}
 
 
 def has_sign(folder: Path, sign: str) -> bool:
-    """Whether the file is there, in any case, and with any ending that an editor adds."""
-    path = folder / sign
-    names = (file.name for file in path.parent.glob("*") if file.is_file())
-    return any(re.fullmatch(rf"(?i){path.name}(\.(txt|md|rtf))*", name) for name in names)
+    files = (folder / sign).parent.glob("*")
+    return any(re.fullmatch(_SAVED_AS[sign], file.name) and file.is_file() for file in files)
 
 
 def public_data(folder: Path) -> dict[str, Path]:

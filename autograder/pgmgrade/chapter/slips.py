@@ -22,17 +22,28 @@ TO_THE_SUITE = "Hidden tests go in test_hidden.py, in the chapter's folder."
 
 
 def refuse_slips(chapter: Chapter) -> None:
+    for leak in leaks(chapter):
+        raise PgmError(leak)
+    for cell in chapter.source.cells:
+        if cell.cell_type == "code" and HIDDEN_TESTS.search(cell.source):
+            fault = "BEGIN HIDDEN TESTS, but the grader runs no cell."
+            raise PgmError(f"{_named(chapter, cell)} has {fault} {TO_THE_SUITE}")
+
+
+def leaks(chapter: Chapter) -> Iterator[str]:
     for cell in [*chapter.source.cells, *chapter.withheld]:
         for slip in _slips(cell, is_public=cell not in chapter.withheld):
-            raise PgmError(f"{chapter.name}: the cell {shorten(cell.source, 60)!r} has {slip}")
-    used = {name for s in [*chapter.provided, *chapter.demonstrations] for name in s.reads}
+            yield f"{_named(chapter, cell)} has {slip}"
+    words = re.findall(r"\btest_\w+", "\n".join(cell.source for cell in chapter.source.cells))
     for node in (s.node for s in chapter.provided if isinstance(s.node, ast.FunctionDef)):
         is_test = any(argument.arg in chapter.exercises for argument in node.args.args)
-        if is_test and node.name.startswith("test_") and node.name not in used:
-            raise PgmError(
-                f"{chapter.name}: students would get {node.name}, and nothing runs it. "
-                + TO_THE_SUITE
-            )
+        if is_test and words.count(node.name) == 1:  # no cell calls it, or says to
+            fault = f"students would get {node.name}, and nothing runs it."
+            yield f"{chapter.name}: {fault} {TO_THE_SUITE}"
+
+
+def _named(chapter: Chapter, cell: NotebookNode) -> str:
+    return f"{chapter.name}: the cell {shorten(cell.source, 60)!r}"
 
 
 def _slips(cell: NotebookNode, is_public: bool) -> Iterator[str]:
@@ -46,9 +57,7 @@ def _slips(cell: NotebookNode, is_public: bool) -> Iterator[str]:
         return
     for kind, region in REGIONS.items():
         for marker, words in MARKER.findall(region.sub("", cell.source)):
-            if get_close_matches(words.upper(), [kind], cutoff=0.8):
+            if get_close_matches(words.strip(" _-").upper(), [kind], cutoff=0.85):
                 yield f"{marker.strip()!r}, which hides nothing. Write BEGIN {kind} and END {kind}."
     for tag in get_close_matches("claims", cell.metadata.get("tags", []), cutoff=0.8):
         yield f"the tag {tag!r}. Only the tag 'claims' keeps a cell from students."
-    if cell.cell_type == "code" and HIDDEN_TESTS.search(cell.source):
-        yield f"BEGIN HIDDEN TESTS, but the grader runs no cell. {TO_THE_SUITE}"

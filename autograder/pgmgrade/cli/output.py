@@ -90,12 +90,12 @@ def export(
         output = output or course.root / f"{sheet.stem}-filled{sheet.suffix}"
         click.echo("\n".join(fill_sheet(course, names if chapters else [], sheet, output, options)))
     else:
-        output = output or course.root / "grades.csv"
+        is_named, output = bool(output), output or course.root / "grades.csv"
         if output.suffix.lower() in (".xlsx", ".xls", ".zip"):
             raise PgmError(f"This export is CSV, so name it {output.stem}.csv.")
         if any(counting := (options.autograded_only, options.zero_missing)):
             found = [grade for name in names for grade in grades(course, name, *counting)]
-        write_table(course, found, output)
+        write_table(course, found, output, replace=is_named)
         scored = sum(grade.score is not None for grade in found)
         click.echo(f"Wrote {output}: {scored} of {len(found)} rows have a final score.")
         for line in without_score(found):

@@ -114,7 +114,11 @@ def collect_one(
         raise PgmError(f"{who} has handed in no {chapter}. Give the notebook's path.")
     with TemporaryDirectory(prefix="pgmgrade-") as scratch:
         sorting.assign(source, _entries(course, source, Path(scratch)), who, time)
-        return _carry_out(sorting)
+        result = _carry_out(sorting)
+    if sorting.misplaced:
+        owner, digest = sorting.misplaced
+        Versions(course, owner, chapter).disown(digest, Deadlines(course, chapter))
+    return result
 
 
 def _entries(course: Course, source: Path, scratch: Path) -> list[DownloadedFile]:
@@ -171,8 +175,8 @@ def _keep(
     times = [each.last_time for each in versions.all if each.digest != version.digest]
     # Two different files cannot have one time: the worksheet is from another download.
     if version.participant and version.time and version.time in times and not version.chosen:
-        version.time = version.last_time = version.late = version.stated = None
-        version.draft = False
+        version.time = version.last_time = version.stated = None
+        version.late, version.draft = version.late or None, False  # it came no earlier
         if is_new:
             result.notes.append(
                 f"The worksheet's time for {versions.student} belongs to another version, so this "

@@ -2,7 +2,7 @@
 
 import glob
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from pathlib import Path
@@ -63,7 +63,8 @@ class Deadlines:
         self.extended = _read_extensions(course).get(chapter, {})
         for path in course.root.glob(f"handed_in/*/{glob.escape(chapter)}/{GRANTED}"):
             if granted := read_timestamp(path):
-                self.extended.setdefault(path.parent.parent.name, granted)
+                student = path.parent.parent.name
+                self.extended[student] = max(granted, self.extended.get(student, granted))
         with course.gradebook() as gradebook:  # nbgrader's extensions are added to the due date
             rows = gradebook.db.query(SubmittedAssignment.student_id, SubmittedAssignment.extension)
             rows = rows.join(Assignment).filter(Assignment.name == chapter)
@@ -83,6 +84,9 @@ class Deadlines:
 
     def judge(self, student: str, timing: Timing) -> Lateness:
         """The likeliest reading, which is in doubt if another would cost a different share."""
+        zone = self.course.settings.timezone
+        if timing.time and timing.read_in not in ("", zone.key):  # the course's zone was corrected
+            timing = replace(timing, time=timing.time.replace(tzinfo=zone))
         delay, others, why = self._delays(student, timing)
         days, share = self._cost(delay)
         if timing.draft:

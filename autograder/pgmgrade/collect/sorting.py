@@ -10,7 +10,7 @@ from pgmgrade.collect.archive import DownloadedFile
 from pgmgrade.collect.choosing import Chooser, ChosenFiles
 from pgmgrade.collect.download import FOLDER, HandIn, hand_ins, note_in
 from pgmgrade.collect.unplaced import Unplaced, unplaced
-from pgmgrade.collect.versions import WorkVersion, participants
+from pgmgrade.collect.versions import Versions, WorkVersion, participants
 from pgmgrade.course.folder import Course
 from pgmgrade.course.register import Match, Matches, Register, Student
 from pgmgrade.lms.exchange import SECRET
@@ -45,6 +45,7 @@ class Sorting:
         self.refused: list[tuple[Unplaced, Path | None]] = []
         self.worksheet: dict[str, WorksheetRow] = {}  # Moodle's, by student
         self.notes: list[str] = []
+        self.misplaced: tuple[str, str] | None = None  # a student, and a version that is not theirs
         self._timings: dict[str, WorksheetRow] = {}  # the same, by participant
 
     def enrol(self, roster: Roster) -> None:
@@ -111,6 +112,10 @@ class Sorting:
         for item in unplaced(self.course, self.chapter):
             if source.resolve().is_relative_to(self.course.root / item.folder):
                 entry, claim = replace(entry, parts=(item.origin,)), item.claim or claim
+        owner, earlier = self._kept_as(entry.file or source)
+        if earlier:
+            entry = replace(entry, parts=(earlier.origin,)) if earlier.placed else entry
+            claim = replace(earlier.placed or claim, **earlier.timing())
         if self.register.knows(who) or self.register.has_roster:
             student = self.register.named(who)
         else:
@@ -121,6 +126,19 @@ class Sorting:
             claim = Claim(claim.system, claim.person, claim.serial, time=time)
         version = self._arrive(student, entry, claim, choice)
         version.chosen, version.timed_by_hand = True, time is not None
+        version.placed = claim if claim.system != BY_HAND else None
+        if earlier and owner != student.id and earlier.placed:
+            self.misplaced = owner, earlier.digest
+            self.notes.append(f"It is taken from {owner}. For both to have it, collect a copy.")
+        elif earlier and owner != student.id:
+            self.notes.append(f"{owner} has this notebook too, and keeps it.")
+
+    def _kept_as(self, file: Path) -> tuple[str, WorkVersion | None]:
+        """Whose version this is, and which, if it is the path of one that we keep."""
+        folder = file.resolve().parent.parent  # the student's, under handed_in/ or submitted/
+        if folder.parent.parent != self.course.root:
+            return "", None
+        return folder.name, Versions(self.course, folder.name, self.chapter).find(file_digest(file))
 
     def _spoken_for(self, people: Sequence[Identity]) -> set[str]:
         """Those who have handed in under another Moodle id, and whom no roster vouches for."""
@@ -165,15 +183,22 @@ class Sorting:
     def _timed(self, claim: Claim) -> Claim:
         claim = replace(claim, zone="") if self._vouched else claim
         timing = self._timings.get(claim.person.key("moodle"))
-        return replace(claim, **timing.timing()) if timing else claim
+        claim = replace(claim, **timing.timing()) if timing else claim
+        zone = self.course.settings.timezone
+        is_assumed = claim.time and claim.time.tzinfo is zone and not self._vouched
+        return replace(claim, read_in=zone.key) if is_assumed else claim
 
     def _arrive(
         self, student: Student, entry: DownloadedFile, claim: Claim, choice: ChosenFiles
     ) -> WorkVersion:
         assert entry.file is not None
-        dated = entry.dated
+        settings, dated = self.course.settings, entry.dated
+        zone, due = settings.timezone, settings.chapter(self.chapter).due
         if dated and dated.tzinfo is None:
-            dated = dated.replace(tzinfo=self.course.settings.timezone)
+            dated = dated.replace(tzinfo=zone)
+        # Work that its system calls on time is no newer than the due date, whatever the download's.
+        if dated and due and claim.late is False:
+            dated = min(dated, due)
         version = WorkVersion(
             file_digest(entry.file),
             entry.label,

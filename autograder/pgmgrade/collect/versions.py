@@ -3,6 +3,7 @@
 They are kept under handed_in/STUDENT/CHAPTER/. The one that counts is copied to submitted/.
 """
 
+import shutil
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
@@ -12,7 +13,7 @@ from pgmgrade.collect.unplaced import Unplaced
 from pgmgrade.course.folder import Course
 from pgmgrade.course.json_files import read_json, write_json
 from pgmgrade.lms.exchange import SECRET, TIMESTAMP, write_timestamp
-from pgmgrade.lms.naming import Address, Timing
+from pgmgrade.lms.naming import Address, Claim, Timing
 from pgmgrade.lms.systems import address_of
 from pgmlearn.files import copy_files, file_digest, write_text
 from pgmlearn.formats.text import read_text
@@ -32,6 +33,7 @@ class WorkVersion(Timing):
     participant: str = ""  # Moodle's id for the student in this assignment
     timed_by_hand: bool = False
     chosen: bool = False  # by the instructor; this holds until something newer arrives
+    placed: Claim | None = None  # what its name said, if the instructor had to say whose it is
     file: str = ""
     again: dict[str, str] = field(default_factory=dict)  # its last origin in each system, if other
     answers: list[Unplaced] = field(
@@ -75,10 +77,12 @@ class WorkVersion(Timing):
         if again.timed_by_hand or (not self.timed_by_hand and again.overrules(self)):
             self.time, self.stated, self.zone = again.time, again.stated, again.zone
             self.draft, self.timed_by_hand = again.draft, again.timed_by_hand
+            self.read_in = again.read_in
+        is_same_upload = self.serial is not None and again.serial == self.serial
         self.serial = max(filter(None, (self.serial, again.serial)), default=None)
         if again.late is not None and self.late is not False:
             self.late = again.late
-        if trust_date:
+        if trust_date and not is_same_upload:
             self.dated = max(filter(None, (self.dated, again.dated)), default=None)
 
 
@@ -120,15 +124,29 @@ class Versions:
         """Keep what `nbgrader collect` or the instructor has put under submitted/."""
         digest = file_digest(self.submitted)
         if digest and not self.find(digest):
-            folder = self.submitted.parent
-            version = WorkVersion(
-                digest, "found under submitted/", "", **read_timing(folder).timing()
-            )
-            version.last_time = version.time
-            version.dated = datetime.fromtimestamp(self.submitted.stat().st_mtime, UTC)
-            if (folder / SECRET).is_file():
-                version.secret = read_text(folder / SECRET)
-            self.choose(self.add(version, self.submitted))
+            self.choose(self._found())
+
+    def take_collected(self, deadlines: Deadlines) -> None:
+        """Keep what `nbgrader collect` has just put there, which may not be the one to count."""
+        self._found()
+        self.settle(deadlines, afresh=True)
+
+    def disown(self, digest: str, deadlines: Deadlines) -> None:
+        """Give up a version that is another student's. Its file stays."""
+        self.all = [version for version in self.all if version.digest != digest]
+        write_json(self.folder / "versions.json", list[WorkVersion], self.all)
+        if file_digest(self.submitted) == digest:
+            shutil.rmtree(self.submitted.parent)
+        self.settle(deadlines)
+
+    def _found(self) -> WorkVersion:
+        folder, digest = self.submitted.parent, file_digest(self.submitted)
+        version = WorkVersion(digest, "found under submitted/", "", **read_timing(folder).timing())
+        version.last_time = version.time
+        version.dated = datetime.fromtimestamp(self.submitted.stat().st_mtime, UTC)
+        if (folder / SECRET).is_file():
+            version.secret = read_text(folder / SECRET)
+        return self.add(version, self.submitted)
 
     def newest(self) -> WorkVersion | None:
         return _newest(self.all)
@@ -157,7 +175,7 @@ class Versions:
         scoring = [version for version, late in judged if late.share < 1 or late.doubt]
         return _newest([version for version in self.all if version.chosen] or scoring or self.all)
 
-    def settle(self, deadlines: Deadlines) -> bool:
+    def settle(self, deadlines: Deadlines, afresh: bool = False) -> bool:
         """Put the version that counts under submitted/. Return whether anything there changed."""
         version = self.counted(deadlines)
         if version is None:
@@ -165,7 +183,7 @@ class Versions:
         saved = self._saved.get(version.digest, {})
         stamps = version.timing() | {"secret": version.secret}
         restamped = any(saved.get(key) != value for key, value in stamps.items())
-        changed = restamped or file_digest(self.submitted) != version.digest
+        changed = afresh or restamped or file_digest(self.submitted) != version.digest
         if changed:
             self._submit(version)
         now = {each.digest: asdict(each) for each in self.all}

@@ -19,6 +19,7 @@ from pgmgrade.notebook.program import Statement, dependencies
 from pgmgrade.notebook.roles import grade_id
 from pgmlearn.errors import PgmError, did_you_mean
 from pgmlearn.files import copy_files, file_digest, write_text
+from pgmlearn.formats.text import read_text
 from pgmlearn.problems.writing import FILES
 
 OPENING = """\
@@ -131,7 +132,7 @@ def _copy_suites(items: dict[str, Chapter], folder: Path) -> None:
         if not items.keys().isdisjoint(origin.exercises):
             suite = {k: f for k, f in suite_files(origin.folder).items() if k not in LEFT_OUT}
             copy_files({k: f for k, f in suite.items() if k not in origin.data}, folder / package)
-            _copy_data({k: f for k, f in suite.items() if f.suffix != ".py"} | origin.data, folder)
+            _copy_data(suite, folder)
             needed |= origin.data
             if "exercises.py" in suite:
                 imports.append(f"from .{package}.exercises import *\n")
@@ -146,8 +147,11 @@ def _copy_suites(items: dict[str, Chapter], folder: Path) -> None:
         )
 
 
-def _copy_data(files: dict[str, Path], folder: Path) -> None:
-    """Tests and answers read them by the same paths, from the quiz's own folder."""
+def _copy_data(suite: dict[str, Path], folder: Path) -> None:
+    """data/, and other files that the suite names, which it will read from the quiz's folder."""
+    code = "".join(read_text(file) for file in suite.values() if file.suffix == ".py")
+    named = (k for k, f in suite.items() if f.suffix != ".py" and Path(k).parts[0] in code)
+    files = {k: suite[k] for k in [*named, *(k for k in suite if k.startswith("data/"))]}
     for name, file in files.items():
         if file_digest(folder / name) not in ("", file_digest(file)):
             raise PgmError(f"Two of these chapters have differing files {name}. Rename one.")

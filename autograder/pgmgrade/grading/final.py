@@ -20,6 +20,7 @@ from pgmgrade.grading.marks import Mark, read_marks
 from pgmgrade.grading.records import GradeStatus, Record, read_record
 from pgmgrade.grading.staleness import why_stale
 from pgmgrade.judge.result import Result
+from pgmgrade.lms.people import words
 from pgmlearn.errors import PgmError
 from pgmlearn.files import file_digest
 
@@ -73,9 +74,9 @@ class Grade:
         return {m.result.exercise: m.result for m in (self.marks or {}).values() if m.result}
 
 
-def chapters_to_grade(course: Course, words: Iterable[str] = ()) -> list[str]:
+def chapters_to_grade(course: Course, typed: Iterable[str] = ()) -> list[str]:
     """The chapters named, or else those that students have: a preview in formgrader is not one."""
-    named = sorted({course.resolve(word) for word in words})
+    named = sorted({course.resolve(word) for word in typed})
     if found := named or [name for name in course.released if _is_out(course, name)]:
         return found
     raise PgmError("No chapter has been released. Run `pgmgrade release` first.")
@@ -105,6 +106,8 @@ def grades(
         marks = score = None
         if not versions.submitted.exists():
             due = deadlines.due(student)
+            if zero_missing:  # the roster's Robert Li may have handed in as Bob Li
+                waiting += [x for x in strays if _may_be_of(x, register.students[student])]
             overdue = is_out and (due < datetime.now(UTC) if due else collected)
             status, reason = _absent(versions.submitted, waiting, overdue)
         elif reason := why_stale(assignment, record, given[student], versions, deadlines):
@@ -181,6 +184,12 @@ def _unsettled(
     if rivals := [item for item in waiting if item.placeable]:  # it may be the one that counts
         return GradeStatus.NOT_PLACED, _not_placed(rivals[0])
     return GradeStatus.GRADED, ""
+
+
+def _may_be_of(item: Unplaced, student: Student) -> bool:
+    """Whether a notebook that is nobody's shares a word of its sender's name with the student."""
+    name = item.claim.person.name if item.claim and item.placeable and not item.students else ""
+    return not set(words(name)).isdisjoint(words(student.name))
 
 
 def _not_placed(item: Unplaced) -> str:

@@ -9,11 +9,15 @@ from typing import Any
 
 from nbgrader.exchange import ExchangeError, ExchangeFactory, default
 
+from pgmgrade.collect.late import Deadlines
+from pgmgrade.collect.versions import Versions
 from pgmgrade.course.access import exclusive, reconciled
 from pgmgrade.course.folder import Course
 from pgmgrade.hooks.config import refuse_late_settings
+from pgmgrade.lms.exchange import TIMESTAMP
 from pgmgrade.output.feedback import EXCHANGE_FILES, outgoing_grades
 from pgmlearn.errors import PgmError
+from pgmlearn.files import file_digest
 
 
 @contextmanager
@@ -27,8 +31,20 @@ def course_of(step: Any) -> Iterator[Course]:
 
 class Collect(default.ExchangeCollect):
     def copy_files(self) -> None:
-        with course_of(self):
+        """nbgrader overwrites an earlier hand-in, so that is kept first, and may still count."""
+        with course_of(self) as course:
+            chapter, stamps = self.coursedir.assignment_id, {}
+            deadlines = Deadlines(course, chapter)
+            for student in course.students() if chapter in course.released else ():
+                (versions := Versions(course, student, chapter)).adopt()
+                if versions.submitted.exists():
+                    versions.settle(deadlines)
+                    stamps[versions] = file_digest(versions.submitted.with_name(TIMESTAMP))
             super().copy_files()
+            for versions, stamp in stamps.items():
+                file = versions.submitted
+                if file.exists() and file_digest(file.with_name(TIMESTAMP)) != stamp:
+                    versions.take_collected(deadlines)
 
 
 class ReleaseFeedback(default.ExchangeReleaseFeedback):

@@ -18,6 +18,8 @@ def due_date(value: object, zone: tzinfo) -> datetime:
     """A moment, in `zone` unless it says otherwise. A date alone means the end of that day."""
     found = sorted(_readings(value), key=str) if isinstance(value, str) else [value]
     match found:
+        case [date() as day] if not 1000 < day.year < 5000:  # days are added to it and taken off
+            raise PgmError(f"{value!r} is too far off. Give a year between 1000 and 5000.")
         case [datetime() as moment]:
             return moment if moment.tzinfo else moment.replace(tzinfo=zone)
         case [date() as day]:

@@ -17,6 +17,7 @@ class Timing:
     late: bool | None = None  # the system's own word, which matters where there is no time
     stated: datetime | None = None  # the time by its own count of lateness, if that is another
     zone: str = ""  # the zone that it named, if `time` was read in another
+    read_in: str = ""  # the course's zone at the time, if `time` named none and was read in that
     draft: bool = False
     collected: datetime | None = None  # the latest that it can have been
     accepted: int | None = None  # the days late that the instructor has accepted as a guess

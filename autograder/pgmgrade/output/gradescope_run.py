@@ -63,7 +63,8 @@ def results(root: Path, chapter: str, scratch: Path) -> dict[str, Any]:
     with Autograder(assignment, confined=not lacking) as grader:
         grader.grade(STUDENT)
     (grade,) = grades(course, chapter)
-    if grade.marks is None:
+    held = (x for x in (grade.marks or {}).values() if x.result and x.awaiting)
+    if grade.marks is None or any(not (x.result and x.result.syntax_error) for x in held):
         raise PgmError(f"{grade.status}: {grade.reason}")
     return {
         "score": round(sum(result.points for result in grade.results.values()), 6),

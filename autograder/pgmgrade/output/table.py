@@ -2,13 +2,16 @@
 
 import csv
 import io
+import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from pgmgrade.course.folder import Course
 from pgmgrade.grading.final import Grade
+from pgmlearn.errors import PgmError
 from pgmlearn.files import write_text
 from pgmlearn.formats.tables.delimited import escape
+from pgmlearn.formats.text import read_text
 from pgmlearn.wording import plain
 
 Columns = dict[str, Callable[[Grade], object]]
@@ -24,7 +27,8 @@ COLUMNS: Columns = {
 FOR_EXCEL = "\ufeff"  # it takes a file for UTF-8 only if it starts with this mark
 
 
-def write_table(course: Course, found: Iterable[Grade], path: Path) -> None:
+def write_table(course: Course, found: Iterable[Grade], path: Path, replace: bool = False) -> None:
+    """Without `replace`, only an earlier export is written over."""
     zone = course.settings.timezone
     columns = COLUMNS | {
         "points_so_far": lambda g: g.earned,
@@ -32,6 +36,12 @@ def write_table(course: Course, found: Iterable[Grade], path: Path) -> None:
         "handed_in": lambda g: (t := g.late.time) and t.astimezone(zone).isoformat(" ", "seconds"),
         "note": lambda g: " ".join([g.reason, g.late.note, *g.remarks, *g.flags]),
     }
+    if not replace and path.is_file():
+        titles = set(re.findall(r"\w+", read_text(path).partition("\n")[0]))
+        if not (titles <= columns.keys() or {"assignment", "raw_score"} <= titles):  # nbgrader's
+            raise PgmError(
+                f"{path} is not an export, or has columns of yours. Name a file with -o."
+            )
     write_text(path, FOR_EXCEL + csv_text(columns, found))
 
 

@@ -21,7 +21,8 @@ class Editions:
         self._before = read_json(self._path, dict[str, str]) or {}
 
     def remember(self) -> None:
-        write_json(self._path, dict[str, str], self._before | self._now)
+        names = {name: name for name in self._answers}  # as all questions have the same text
+        write_json(self._path, dict[str, str], self._before | self._now | names)
 
     def updated(self, submitted: NotebookNode) -> NotebookNode:
         """The submission, with the untouched cells of earlier releases as they are now."""
@@ -45,8 +46,9 @@ class Editions:
 
         Where there are both, the second may be new names for the first.
         """
-        held = {(grade_id(cell) or cell.id)[:64]: cell for cell in submitted.cells}
-        gone = (x for x in held if x not in self._answers and has_role(held[x], "solution"))
+        held = {grade_id(cell) or cell.id: cell for cell in submitted.cells}
+        lost = set(self._before.values()).difference(self._answers)
+        gone = (name for name in held if name in lost and has_role(held[name], "solution"))
         stranded = [name for name in gone if _digest(held[name]) not in self._before]
         return stranded, [name for name in self._answers if name not in held]
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from pgmgrade.chapter.content import SOURCES, Library, bundled_chapters, chapters_in
 from pgmgrade.chapter.pairing import paired_notebook
 from pgmgrade.chapter.signs import PRIVATE_DATA
+from pgmgrade.chapter.slips import leaks
 from pgmgrade.course.create import ORIGIN, record_origin, stamp
 from pgmgrade.course.folder import Course
 from pgmgrade.course.gradebook import due_dates
@@ -95,12 +96,16 @@ def _release_again(course: Course) -> Iterator[str]:
     """Stored checks name our modules, so they are made anew even for an unchanged chapter."""
     with course.gradebook() as gradebook:
         shown = {name: dates[0] for name, dates in due_dates(gradebook).items()}
+    leaking = {x: leak for x in course.released if (leak := next(leaks(course.chapter(x)), ""))}
     for name in course.released:
+        if name in leaking:
+            yield f"{leaking[name]}\nIt and kit.zip stay as they were until you release it."
+            continue
         settings = course.settings.chapter(name)
         if shown.get(name) and shown[name] != (settings.due and settings.due.astimezone(UTC)):
             yield f"{name}: formgrader said due {shown[name]}, but the date in {FILE_NAME} counts."
         publish(course, name, stripped(course, name, settings), settings)
-    if any(settings.in_kit for settings in course.settings.chapters.values()):
+    if not leaking and any(settings.in_kit for settings in course.settings.chapters.values()):
         try:
             release(course, {})
             yield "There is a new kit.zip. Work done with earlier kits is still graded."
