@@ -5,8 +5,10 @@ import json
 import textwrap
 
 import pytest
+from nbformat import v4
 
 from pgmgrade.judge.scoring import Result
+from pgmgrade.notebook.rebuild import rebuild
 
 BLANK_CPD = "def mle_cpd(counts):\n    raise NotImplementedError()"
 WRONG_CPD = "def mle_cpd(counts):\n    return counts / counts.sum()"
@@ -86,6 +88,50 @@ RIGHT = {
             "thread.join()\npathlib.Path('notes.txt').write_text('x')"
         )
     },
+    "a builtin's name reused below": {"mle_cpd": cpd("sum([1])"), "after": ["sum = 3 + 4"]},
+    "a star import below": {
+        "mle_cpd": "from numpy import floor\n" + cpd("floor(counts.reshape(1, -1))"),
+        "after": ["from math import *"],
+    },
+    "an experiment with a setting": {
+        "mle_cpd": "EXTRA = 0\n" + cpd("counts = counts + EXTRA"),
+        "after": ["for EXTRA in [0, 1]:\n    mle_cpd(np.ones(2))"],
+    },
+    "a setting changed below": {
+        "mle_cpd": "SET = {'extra': 0}\n" + cpd("counts = counts + SET['extra']"),
+        "after": ["SET['extra'] = 1", *["while SET:\n    pass"] * 4],
+    },
+    "a table filled in by a helper's helper": {
+        "mle_cpd": cpd("assert SET == {1: 1}"),
+        "before": [
+            "SET = {}\ndef put():\n    SET.update({1: 1})\ndef go():\n    put()",
+            "_ = go()",
+        ],
+    },
+    "a function that a decorator registers": {
+        "mle_cpd": cpd("assert one(0)"),
+        "before": [
+            "import functools\none = functools.singledispatch(lambda x: 0)",
+            "@one.register(int)\ndef _(x):\n    return 1",
+        ],
+    },
+    "a variable that only a query names": {
+        "mle_cpd": "from pandas import DataFrame\nLOW = 0\n"
+        + cpd("DataFrame({'a': [1]}).query('a > @LOW')")
+    },
+    "a name that NumPy has dropped": {"mle_cpd": "np.NINF = -np.inf\n" + cpd("np.NINF")},
+    "two cell magics": {"mle_cpd": f"%%capture\n%%time\n{cpd()}"},
+    "a second version around the first": {
+        "mle_cpd": "def mle_cpd(c):\n    return c / c.sum(-1, keepdims=True)",
+        "after": [
+            "first = mle_cpd\ndef mle_cpd(c):\n"
+            "    return np.nan_to_num(first(c), nan=1 / c.shape[-1])"
+        ],
+    },
+    "a name of the chapter's, used before the chapter does": {
+        "mle_cpd": cpd("np.ones(1)"),
+        "before": ["np = 3"],
+    },
     "a decorator and Windows line ends": {
         "mle_cpd": f"import functools\n@functools.wraps(print)\n{cpd()}".replace("\n", "\r\n")
     },
@@ -95,6 +141,12 @@ RIGHT = {
 @pytest.mark.parametrize("habit", RIGHT)
 def test_right_work_keeps_full_marks(habit, judge, solved):
     assert judge.grade(solved(**RIGHT[habit]), only="mle_cpd")["mle_cpd"].fraction == 1
+
+
+def test_a_draft_that_is_switched_off_stays_off(chapter, solved, lost):
+    notebook = solved(mle_cpd=USES_HELPER, before=[HELPER])
+    notebook.cells.insert(1, v4.new_raw_cell(f"def normalise(c):\n    return c\n{WRONG_CPD}"))
+    assert lost(notebook) == lost(rebuild(chapter.released(), notebook)) == {}
 
 
 def test_reordered_retyped_and_stripped_cells_keep_full_marks(solved, lost):

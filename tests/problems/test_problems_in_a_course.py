@@ -8,6 +8,7 @@ import zipfile
 import problem_course
 import pytest
 from course_steps import FIRST, edit, grade, mark_by_hand, pgmgrade, run, standing, with_policy
+from nbformat.v4 import new_code_cell
 from problem_course import by_hand, with_kit
 
 from pgmgrade.course.folder import Course
@@ -323,3 +324,14 @@ def test_a_renamed_problem_is_never_a_silent_zero(root, desk):
     pgmgrade(root, "release")
     found = grade(root)["ada"]
     assert found.score is None and "It answers product" in found.reason
+
+
+def test_a_right_answer_in_a_second_cell_goes_to_a_person(root, desk):
+    with desk("ada") as at:
+        at.type("student_id", "ada")
+        right = at.work()["share"]
+        at.type("share", "9")
+        at.notebook.cells.append(new_code_cell(f"%%answer share\n{right}"))
+        at.hand_in(root, "ada")
+    found = grade(root)["ada"]
+    assert found.score is None and "share has differing answers" in found.reason

@@ -52,15 +52,22 @@ def mark_problems(
     for name, problem in chapter.problems.items():
         ticket = tickets.get(name, Ticket(name, "", owner))
         result = _mark(problem, typed_answer(notebook, name), ticket, numbers)
+        others = (_mark(problem, typed, ticket, numbers) for typed in _all_typed(notebook, name))
+        if not result.fraction and any(other.fraction for other in others):
+            result = replace(result, doubt=f"{name} has differing answers in several cells.")
         results[name] = result.out_of(points[f"test_{name}"])
     return results
 
 
 def typed_answer(notebook: NotebookNode, name: str) -> str:
     """What is in the answer's own cell or, if that is blank, in the last cell that answers it."""
+    return next(iter(_all_typed(notebook, name)), "")
+
+
+def _all_typed(notebook: NotebookNode, name: str) -> list[str]:
     cells = [c for c in notebook.cells if (answered_in(c.source) or grade_id(c)) == name]
     cells.sort(key=lambda cell: grade_id(cell) == name)
-    return next(filter(None, (typed_in(cell.source) for cell in reversed(cells))), "")
+    return list(dict.fromkeys(filter(None, (typed_in(cell.source) for cell in reversed(cells)))))
 
 
 def _mark(problem: Problem, typed: str, ticket: Ticket, numbers: Numbers) -> Result:

@@ -4,6 +4,9 @@ Only what a routine depends on is run, so a slow scratch cell, a stray `exit()` 
 exercise's syntax error cannot cost it anything.
 """
 
+import ast
+import builtins
+import math
 import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -11,10 +14,11 @@ from dataclasses import dataclass, replace
 from nbformat import NotebookNode
 
 from pgmgrade.chapter.content import Chapter
-from pgmgrade.notebook.program import Statement, dependencies, statements
+from pgmgrade.notebook.program import Statement, dependencies, statements, statements_if_any
 
 MAX_PROGRAMS = 4
 _BEFORE_ALL_CELLS = -1
+_ALWAYS_BOUND = {*vars(builtins), "*"}
 
 
 @dataclass(frozen=True)
@@ -44,19 +48,24 @@ class Submission:
         self._broken: list[tuple[str, SyntaxError]] = []
         provided = {statement.key for statement in chapter.provided}
         demonstrations = {statement.key for statement in chapter.demonstrations}
+        sources = (cell.source for cell in notebook.cells if cell.cell_type == "code")
+        code = [statement for source in sources for statement in statements_if_any(source)]
+        unwritten = set(chapter.exercises).difference(*(s.binds for s in code if not s.is_stub))
+        rebound: set[str] = set()  # by the student, so that the chapter's own binding has a place
         for position, cell in enumerate(notebook.cells):
-            own = self._read(cell)
+            own = self._read(cell, unwritten)
             is_answer = any(not s.binds.isdisjoint(chapter.exercises) for s in own)
             for statement in own:
-                if statement.key not in provided and (
-                    is_answer or statement.key not in demonstrations
-                ):
+                if statement.key in provided and rebound.isdisjoint(statement.binds):
+                    continue
+                if is_answer or statement.key not in demonstrations:
                     self._cell_of[replace(statement)] = position  # a copy: cells can be alike
+                    rebound |= statement.binds
 
-    def _read(self, cell: NotebookNode) -> tuple[Statement, ...]:
-        """A cell's statements. An answer counts even in a cell that was retyped by accident."""
+    def _read(self, cell: NotebookNode, unwritten: set[str]) -> tuple[Statement, ...]:
+        """A cell's statements. One that was retyped by accident counts, for want of an answer."""
         is_code = cell.cell_type == "code"
-        if not is_code and not any(_defines(cell.source, x) for x in self._chapter.exercises):
+        if not is_code and not any(_defines(cell.source, x) for x in unwritten):
             return ()
         try:
             return statements(cell.source)
@@ -97,21 +106,33 @@ class Submission:
         # Helpers are taken first as they stand at the answer, then as the notebook leaves them.
         for with_later_cells in (False, True):
             for cell in cells:
-                last = max(self._cell_of.values()) if with_later_cells else cell
+                last = math.inf if with_later_cells else cell
                 yield cell, self._cut(name, {**chosen, name: cell}, omitted, last)
 
     def _cut(
-        self, name: str, cells: Mapping[str, int], omitted: list[str], last: int
+        self, name: str, cells: Mapping[str, int], omitted: list[str], last: float
     ) -> list[Statement]:
         def choose(wanted: str, binders: list[Statement]) -> list[Statement]:
             if wanted in omitted:
                 return []
             written = [s for s in binders if not s.is_stub] or binders
-            if wanted in cells:
-                return [s for s in written if self._cell_of[s] == cells[wanted]]
-            return [s for s in written if self._cell_of[s] <= last] or written
+            if wanted in cells:  # it may wrap an earlier version, which has been given another name
+                first = 0 if any(_is_alias(s, wanted) for s in self._cell_of) else cells[wanted]
+                return [s for s in written if first <= self._cell_of[s] <= cells[wanted]]
+            earlier = [s for s in written if self._cell_of[s] <= last]
+            return earlier if earlier or wanted in _ALWAYS_BOUND else written
 
-        return dependencies(name, list(self._cell_of), choose)
+        def may_fill(s: Statement) -> bool:
+            """What changes a library is more often a slip than a need, so it too is tried last."""
+            return last == math.inf or (self._cell_of[s] <= last and not s.assigns_into & imported)
+
+        imported = {x for s in self._cell_of if s.is_import for x in s.binds}
+        return dependencies(name, list(self._cell_of), choose, may_fill)
+
+
+def _is_alias(statement: Statement, name: str) -> bool:
+    node = statement.node
+    return isinstance(node, ast.Assign) and getattr(node.value, "id", None) == name
 
 
 def _all_defs(binders: list[Statement]) -> bool:

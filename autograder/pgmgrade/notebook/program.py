@@ -7,7 +7,7 @@ import ast
 import dis
 import re
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
 from functools import lru_cache
 from types import CodeType
@@ -17,8 +17,9 @@ from pgmlearn.checks.names import names_by
 MAX_CELL_CHARACTERS = 100_000
 
 # Magics that only wrap ordinary code; what that code defines stays defined.
-_WRAPPING_CELL = re.compile(r"\A\s*%%(time|capture|prun|needs)\b.*")
+_WRAPPING_CELL = re.compile(r"\A(?:\s*%%(?:time|capture|prun|needs)\b.*)+")
 _WRAPPING_LINE = re.compile(r"^(\s*(?:\w+\s*=\s*)?)%time[ \t]+", re.MULTILINE)
+_MUTATORS = {"add", "append", "extend", "insert", "register", "setdefault", "update"}
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
@@ -31,6 +32,7 @@ class Statement:
     binds: frozenset[str]
     reads: frozenset[str]  # globals, also those read later by the functions it defines
     assigns_into: frozenset[str]  # x, for `x[i] = ...`, `x.a = ...` and `global x`
+    updates: frozenset[str]  # x, for `x.append(...)` and the like, even if x is a module
 
     @property
     def is_import(self) -> bool:
@@ -77,7 +79,7 @@ def statements_if_any(cell: str) -> tuple[Statement, ...]:
 
 def _parse(cell: str) -> tuple[str, ast.Module]:
     text = re.sub(r"\r\n?", "\n", cell)
-    text = _WRAPPING_LINE.sub(r"\1", _WRAPPING_CELL.sub("", text))
+    text = _WRAPPING_LINE.sub(r"\1", _WRAPPING_CELL.sub(_blanked, text))
     try:
         return text, ast.parse(text)
     except SyntaxError:
@@ -88,6 +90,10 @@ def _parse(cell: str) -> tuple[str, ast.Module]:
         except RuntimeError:  # IPython gives up on a cell of hundreds of magics
             raise SyntaxError("the cell holds too many magics") from None
         return text, ast.parse(text)
+
+
+def _blanked(lines: re.Match[str]) -> str:
+    return "\n" * lines[0].count("\n")
 
 
 def _split(text: str, module: ast.Module) -> Iterator[Statement]:
@@ -121,29 +127,36 @@ def _statement(source: str, line: int, node: ast.stmt) -> Statement:
             reads |= set(names_by(inner, "LOAD_GLOBAL", "LOAD_NAME")) - binds
     if isinstance(node, ast.ImportFrom) and node.names[0].name == "*":
         binds.add("*")
-    into = set(names_by(code, "STORE_GLOBAL")) | (set(_assigned_into(node)) & reads)
-    return Statement(source, line, node, ast.dump(node), *map(frozenset, (binds, reads, into)))
+    if ".query(" in source or ".eval(" in source:  # pandas reads variables that a string names
+        reads |= set(re.findall(r"@(\w+)", source)) - binds
+    parts = [part for part in ast.walk(node) if isinstance(part, ast.Attribute | ast.Subscript)]
+    stored = _bases(part for part in parts if isinstance(part.ctx, ast.Store)) & reads
+    updates = _bases(part for part in parts if getattr(part, "attr", "") in _MUTATORS) & reads
+    names = binds, reads, stored | set(names_by(code, "STORE_GLOBAL")), updates
+    return Statement(source, line, node, ast.dump(node), *map(frozenset, names))
 
 
-def _assigned_into(node: ast.stmt) -> Iterator[str]:
-    for part in ast.walk(node):
-        if isinstance(part, ast.Attribute | ast.Subscript) and isinstance(part.ctx, ast.Store):
-            base: ast.expr = part
-            while isinstance(base, ast.Attribute | ast.Subscript):
-                base = base.value
-            if isinstance(base, ast.Name):
-                yield base.id
+def _bases(parts: Iterable[ast.expr]) -> set[str]:
+    """x, for each `x.a[i].b`."""
+    names = set()
+    for base in parts:
+        while isinstance(base, ast.Attribute | ast.Subscript):
+            base = base.value
+        if isinstance(base, ast.Name):
+            names.add(base.id)
+    return names
 
 
 def dependencies(
     name: str,
     among: Sequence[Statement],
     choose: Callable[[str, list[Statement]], Iterable[Statement]] = lambda _, binders: binders,
+    may_fill: Callable[[Statement], bool] = lambda _: True,
 ) -> list[Statement]:
     """The statements, in order, that give `name` and everything it uses their values.
 
     `choose` picks among the statements that bind one name. A statement that may fill in a needed
-    variable (`TABLE.append(...)`, or a call of a helper that does so) counts too.
+    variable (`TABLE.append(...)`, or a call of a helper that does so) counts too, if it `may_fill`.
     """
     binders: dict[str, list[Statement]] = {}
     for statement in among:
@@ -154,7 +167,8 @@ def dependencies(
     seen, pending = {name, "*"}, [name, "*"]
     while pending:
         wanted = pending.pop()
-        for statement in (*choose(wanted, binders.get(wanted, [])), *fillers.get(wanted, [])):
+        filling = filter(may_fill, fillers.get(wanted, []))
+        for statement in (*choose(wanted, binders.get(wanted, [])), *filling):
             kept.add(statement)
             pending += sorted(statement.reads - seen)
             seen |= statement.reads
@@ -167,19 +181,29 @@ def _fillers(
     """{name: the statements that may change its value without binding it}."""
     modules = {name for s in among if s.is_import for name in s.binds}
     functions = {name for s in among if s.is_definition for name in s.binds}
-    reach = {
-        name: {x for s in binders[name] for x in s.reads | s.assigns_into} for name in functions
-    }
+    reads = {name: {x for s in binders[name] for x in s.reads} for name in functions}
     variables = set(binders).union(*(s.assigns_into for s in among))
+
+    def changed_by(called: Set[str]) -> set[str]:
+        """What these helpers, and those that they call, write into."""
+        found = newest = functions & called
+        while newest := functions.intersection(x for f in newest for x in reads[f]) - found:
+            found = found | newest
+        return {x for f in found for s in binders[f] for x in s.assigns_into | s.updates} - modules
+
     fillers: dict[str, list[Statement]] = {}
-    for statement in among:
-        if statement.is_import or statement.is_definition:
-            continue
-        touched = set(statement.assigns_into)
-        if not isinstance(statement.node, ast.Assign | ast.AnnAssign):
-            through_helpers = (reach[name] for name in statement.reads & functions)
-            touched |= set(statement.reads).union(*through_helpers) - functions
-        for name in (touched & variables) - modules:
+    for statement in (s for s in among if not s.is_import):
+        if statement.is_definition:  # only its decorators run, and may enter it in a register
+            decorators = getattr(statement.node, "decorator_list", [])
+            used = {x.id for top in decorators for x in ast.walk(top) if isinstance(x, ast.Name)}
+            touched = changed_by(used) | (used & statement.updates) - modules
+        else:
+            touched = changed_by(statement.reads) | statement.assigns_into
+            touched |= statement.updates - modules
+            if not isinstance(statement.node, ast.Assign | ast.AnnAssign):
+                through_helpers = (reads[name] for name in statement.reads & functions)
+                touched |= set(statement.reads).union(*through_helpers) - functions - modules
+        for name in touched & variables:
             fillers.setdefault(name, []).append(statement)
     return fillers
 

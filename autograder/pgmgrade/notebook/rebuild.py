@@ -98,7 +98,9 @@ def _choose_answers(slots: list[NotebookNode], pieces: list[_Piece]) -> None:
             continue
         answers = [piece for piece in pieces if piece.slot == index]
         elsewhere = [p for p in pieces if p.slot is None and grade_id(slot) in defines(p.text)]
-        for piece in [*answers, *elsewhere]:
+        live = (p for p in [*answers, *elsewhere] if p.is_code and _is_changed(slots, p))
+        is_answered = any(grade_id(slot) in defines(piece.text) for piece in live)
+        for piece in answers if is_answered else [*answers, *elsewhere]:  # a draft stays off
             code = FENCE.sub(r"\1", piece.text)
             if not piece.is_code and (piece.slot == index or statements_if_any(code)):
                 piece.text, piece.is_code = code, True

@@ -15,6 +15,7 @@ from pgmgrade.grading.autograder import Autograder
 from pgmgrade.grading.final import grades
 from pgmgrade.release.cells import save_cells
 from pgmgrade.sandbox.confine import diagnose
+from pgmlearn.checks.verdict import CheckStatus
 from pgmlearn.errors import PgmError
 from pgmlearn.files import write_text
 
@@ -63,8 +64,8 @@ def results(root: Path, chapter: str, scratch: Path) -> dict[str, Any]:
     with Autograder(assignment, confined=not lacking) as grader:
         grader.grade(STUDENT)
     (grade,) = grades(course, chapter)
-    held = (x for x in (grade.marks or {}).values() if x.result and x.awaiting)
-    if grade.marks is None or any(not (x.result and x.result.syntax_error) for x in held):
+    held = (x.result for x in (grade.marks or {}).values() if x.result and x.awaiting)
+    if grade.marks is None or any(x.status == CheckStatus.NOT_ATTEMPTED for x in held):  # renamed
         raise PgmError(f"{grade.status}: {grade.reason}")
     return {
         "score": round(sum(result.points for result in grade.results.values()), 6),
