@@ -6,7 +6,9 @@ from dataclasses import replace
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
+from pathlib import Path
 from time import process_time
+from types import ModuleType
 from typing import Any
 
 from pgmlearn.checks.budget import Budget, slowness
@@ -74,7 +76,17 @@ def examine(
                 return Verdict(CheckStatus.BLOCKED, text)
     if stray := stray_global(exercise, read):
         return stray
+    if file := next(filter(None, map(_own_file, [routine, *read.values()])), ""):
+        text = f"It uses your file `{file}`, but only the notebook is graded. Move that code here."
+        return Verdict(CheckStatus.WRONG, text)
     if read_code and verdict.failing:
         clues = diagnosis().from_code(exercise, routine, verdict, deadline)
         return replace(verdict, clues=(*clues, *verdict.clues))
     return verdict
+
+
+def _own_file(value: Any) -> str:
+    """The name of the file beside the notebook that this module, function or class is from."""
+    name = value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", "")
+    file = getattr(sys.modules.get(name), "__file__", None) if name != "__main__" else None
+    return Path(file).name if file and Path(file).resolve().parent == Path.cwd() else ""

@@ -52,8 +52,13 @@ def carry_over(mine: Notebook, new: Notebook) -> Notebook:
     before: dict[int, list[Cell]] = {}
     taken: set[int] = set()
     place, old_ids = 0, {cell.get("id") for cell in mine["cells"]}
+    roles = old_ids | {_role(cell, "grade_id") for cell in mine["cells"]}
     for cell in mine["cells"]:
         text, slot = _text(cell), _slot(cell, new["cells"], taken)
+        if slot is None and cell["cell_type"] == "code":  # an answer whose own cell I deleted
+            names = set(re.findall(r"(?m)^def (\w+)", text)) - roles
+            answers = (i for i, c in enumerate(new["cells"]) if _role(c, "grade_id") in names)
+            slot = next((i for i in answers if i not in taken), None)
         if slot is not None:
             taken.add(slot)
             place = slot + 1
@@ -139,7 +144,7 @@ def _own(cell: Cell) -> Cell:
 
 
 def _withdrawn(mine: Notebook, merged: list[Cell], new: Notebook) -> list[str]:
-    """The imports and functions that my cells use, and that only the earlier edition had."""
+    """The imports and definitions that my cells use, and that only the earlier edition had."""
     present = {name for name, _ in _definitions(merged)}
     gone = {name: source for name, source in _definitions(mine["cells"]) if name not in present}
     pending = [_text(c) for c in merged if c["cell_type"] == "code" and c not in new["cells"]]
@@ -154,9 +159,12 @@ def _withdrawn(mine: Notebook, merged: list[Cell], new: Notebook) -> list[str]:
 def _definitions(cells: list[Cell]) -> Iterator[tuple[str, str]]:
     for cell in cells:
         source = re.sub(r"\A%%needs.*", "", _text(cell)) if cell["cell_type"] == "code" else ""
+        is_setup = "setup" in cell.get("metadata", {}).get("tags", ())
         with suppress(SyntaxError, ValueError):
             for node in ast.parse(source).body:
                 if isinstance(node, ast.Import | ast.ImportFrom):
                     yield from ((x.asname or x.name, ast.unparse(node)) for x in node.names)
                 elif isinstance(node, ast.FunctionDef | ast.ClassDef):
                     yield node.name, ast.unparse(node)
+                elif isinstance(node, ast.Assign) and is_setup:
+                    yield from ((ast.unparse(name), ast.unparse(node)) for name in node.targets)

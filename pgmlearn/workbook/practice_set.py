@@ -4,6 +4,7 @@ import random
 from collections import Counter
 from collections.abc import Mapping
 from itertools import islice
+from numbers import Integral
 from typing import Any
 
 from pgmlearn.checks.exercise import chapter_files, load_chapter
@@ -22,14 +23,14 @@ _turns: Counter[str] = Counter()
 def practice(what: int | str = 5) -> Any:
     """Set so many problems from the chapters that you have begun, or one problem by its name."""
     chapters = {x: name for name in chapter_files() for x in load_chapter(name).problems}
-    if isinstance(what, str):
+    if not isinstance(what, Integral):
         if (name := as_name(what)) not in chapters:
-            raise Refusal(f"There is no problem named {what!r}.{did_you_mean(name, chapters)}")
+            raise Refusal(f"There is no problem named {name!r}.{did_you_mean(name, chapters)}")
         names, size = [name], 1
     else:
         begun = {chapter for chapter in chapter_files() if _is_begun(chapter)}
         names = by_need([x for x in chapters if chapters[x] in begun], saved_progress.owed())
-        size = what
+        size = int(what)
     drawn = ((x, version) for x in names if (version := for_practice(chapters[x], x, _turns[x])))
     if not (chosen := dict(islice(drawn, max(size, 0)))):
         why = "A course's kit has practice only for problems whose answer is a number."

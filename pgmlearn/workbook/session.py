@@ -7,6 +7,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -142,6 +143,8 @@ def hint(routine: Routine, step: int | None = None) -> None:
     name, total = exercise.name, len(exercise.hints)
     if not total:
         return show(Prose(f"`{name}` has no hints."))
+    if not isinstance(step, Integral | None):
+        raise Refusal(f"Give the hint's number without quotes, as in `hint({name}, 2)`.")
     _hints_given[name] = given = max(1, min(step or _hints_given[name] + 1, total))
     steps = enumerate(exercise.hints[:given], start=1)
     parts = [f"**Hint {i} of {total}{HINT_STEPS.get(i, '')}.** {text}" for i, text in steps]

@@ -3,6 +3,7 @@
 import json
 import linecache
 import shutil
+import sys
 from dataclasses import replace
 
 import pytest
@@ -173,3 +174,21 @@ def test_a_fourth_hint_is_given_too(run, monkeypatch):
     exercise = replace(load_chapter(CHAPTER.name).exercises["mle_cpd"], hints=tuple("abcd"))
     monkeypatch.setattr(session, "find_exercise", lambda *_: exercise)
     assert "**Hint 3 of 4, nearly there.** c\n\n**Hint 4 of 4.** d" in run("hint(mle_cpd, 4)")
+
+
+@pytest.mark.parametrize("use", ["own_file.mle_cpd", "helper"])
+def test_code_in_a_file_of_one_s_own_does_not_pass(run, tmp_path, monkeypatch, use):
+    (tmp_path / "own_file.py").write_text(CHAPTER.module("mle_cpd"))
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.delitem(sys.modules, "own_file", raising=False)
+    run("import own_file\nhelper = own_file.mle_cpd")
+    assert "only the notebook is graded" in verdict(run, f"return {use}(counts)")
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [('hint(mle_cpd, "2")', "without quotes"), ("practice(mle_cpd)", "no problem")],
+)
+def test_an_argument_of_another_kind_is_refused_in_words(run, call, words):
+    with pytest.raises(PgmError, match=words):
+        run(f"from pgmlearn.workbook import hint, practice\n{call}")

@@ -97,6 +97,23 @@ def test_an_import_that_my_answer_needs_is_not_withdrawn(workbook):
     assert namespace["y"] == 2
 
 
+def test_a_constant_of_the_set_up_is_not_withdrawn(workbook):
+    editions = [chapter(imports=f"{name} = 2") for name in ("TWO", "PAIR")]
+    for edition in editions:
+        edition.cells[1].metadata.tags = ["setup"]
+    workbook.publish(editions[0])
+    workbook.edit(lambda cells: cells[2].update(source="def f(x):\n    return x / TWO"))
+    workbook.publish(editions[1])
+    exec("\n".join(workbook.sources[2:]), namespace := {})
+    assert namespace["y"] == 2
+
+
+def test_a_retyped_answer_takes_its_cell_back(workbook):
+    workbook.edit(lambda cells: cells.__setitem__(2, new_code_cell(MINE)))
+    workbook.publish(chapter("New."))
+    assert workbook.sources[2:] == ["import math", MINE, "y = f(4)"]
+
+
 def test_code_above_the_stub_s_last_line_is_work(workbook):
     begun = STUB.format("Root.").replace("    raise", "    z = 1\n    raise")
     workbook.edit(lambda cells: cells[2].update(source=begun))
