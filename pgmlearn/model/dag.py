@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 from typing import Any, SupportsIndex
 
@@ -94,8 +94,10 @@ class DAG(Domain):
     def from_arcs(cls, states: States, arcs: Iterable[tuple[str, str]]) -> DAG:
         """Build a graph from (parent, child) pairs. Parents keep the order of their arcs."""
         parents: dict[str, list[str]] = {}
-        for parent, child in checked_arcs(arcs):
-            parents.setdefault(child, []).append(parent)
+        for arc in arcs:
+            if len(pair := tuple(arc)) != 2:
+                raise PgmError(f"The arcs must be (parent, child) pairs, but one is {arc!r}.")
+            parents.setdefault(pair[1], []).append(pair[0])
         return cls(states, parents)
 
     @property
@@ -145,16 +147,6 @@ def _checked_states(name: str, labels: Sequence[str]) -> tuple[str, ...]:
     if len(set(states)) < len(states):
         raise PgmError(f"{name} lists the state {repeated(states)!r} twice.")
     return states
-
-
-def checked_arcs(arcs: Iterable[Any], kind: str = "arcs") -> Iterator[tuple[str, str]]:
-    """Refuse anything but pairs."""
-    for arc in arcs:
-        if isinstance(arc, str) or len(arc := tuple(arc)) != 2:
-            raise PgmError(
-                f"The {kind} must be a list of (parent, child) pairs, but one is {arc!r}."
-            )
-        yield arc
 
 
 def by_label(values: Any, names: Sequence[str], axis: int = -1) -> Any:

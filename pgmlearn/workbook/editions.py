@@ -55,10 +55,10 @@ def carry_over(mine: Notebook, new: Notebook) -> Notebook:
     roles = old_ids | {_role(cell, "grade_id") for cell in mine["cells"]}
     for cell in mine["cells"]:
         text, slot = _text(cell), _slot(cell, new["cells"], taken)
-        if slot is None and cell["cell_type"] == "code":  # an answer whose own cell I deleted
+        if slot is None and cell["cell_type"] == "code":  # an answer typed in place of its cell
             names = set(re.findall(r"(?m)^def (\w+)", text)) - roles
-            answers = (i for i, c in enumerate(new["cells"]) if _role(c, "grade_id") in names)
-            slot = next((i for i in answers if i not in taken), None)
+            is_free = place < len(cells) and place not in taken
+            slot = place if is_free and _role(cells[place], "grade_id") in names else None
         if slot is not None:
             taken.add(slot)
             place = slot + 1
@@ -145,7 +145,7 @@ def _own(cell: Cell) -> Cell:
 
 def _withdrawn(mine: Notebook, merged: list[Cell], new: Notebook) -> list[str]:
     """The imports and definitions that my cells use, and that only the earlier edition had."""
-    present = {name for name, _ in _definitions(merged)}
+    present = {name for name, _ in _definitions(merged, variables=True)}
     gone = {name: source for name, source in _definitions(mine["cells"]) if name not in present}
     pending = [_text(c) for c in merged if c["cell_type"] == "code" and c not in new["cells"]]
     used: set[str] = set()
@@ -156,7 +156,8 @@ def _withdrawn(mine: Notebook, merged: list[Cell], new: Notebook) -> list[str]:
     return list(dict.fromkeys(source for name, source in gone.items() if name in used))
 
 
-def _definitions(cells: list[Cell]) -> Iterator[tuple[str, str]]:
+def _definitions(cells: list[Cell], variables: bool = False) -> Iterator[tuple[str, str]]:
+    """Imports, functions, and the set-up's variables or else all `variables`."""
     for cell in cells:
         source = re.sub(r"\A%%needs.*", "", _text(cell)) if cell["cell_type"] == "code" else ""
         is_setup = "setup" in cell.get("metadata", {}).get("tags", ())
@@ -166,5 +167,5 @@ def _definitions(cells: list[Cell]) -> Iterator[tuple[str, str]]:
                     yield from ((x.asname or x.name, ast.unparse(node)) for x in node.names)
                 elif isinstance(node, ast.FunctionDef | ast.ClassDef):
                     yield node.name, ast.unparse(node)
-                elif isinstance(node, ast.Assign) and is_setup:
+                elif isinstance(node, ast.Assign) and (variables or is_setup):
                     yield from ((ast.unparse(name), ast.unparse(node)) for name in node.targets)

@@ -55,8 +55,9 @@ def test_a_file_that_is_taken_back_leaves_the_next_release(root):
     pgmgrade(root, "release", "1")
     assert "key.csv" in given_out(root)
     key.unlink()
+    (root / "release" / FIRST / "data" / "by_hand.txt").touch()
     pgmgrade(root, "release", "1")
-    assert {"key.csv", "factor.txt"} & given_out(root) == {"factor.txt"}
+    assert "key.csv" not in given_out(root) and {"factor.txt", "by_hand.txt"} <= given_out(root)
 
 
 @pytest.mark.parametrize("name", ["PRIVATE", "private", "PRIVATE.txt", "Private.md"])

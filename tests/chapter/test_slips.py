@@ -162,6 +162,11 @@ def test_prose_is_not_taken_for_a_marker(load):
     assert prose in students_text(load(f'# %% [markdown]\nr"""\n{prose}\n"""\n'))
 
 
+def test_titles_comments_and_tags_are_not_taken_for_settings(load):
+    text = '# %% Problem: 2 dice\nx = 1\n\n# %% Data points: 100 tags=["aims"]\n# question="2+2?"\n'
+    assert "2+2?" in students_text(load(text))
+
+
 def test_a_second_solution_stays_secret_under_the_module_s_name(load):
     chapter = load(
         "# %%\nfrom pgmgrade import suite\n\n"

@@ -1,5 +1,8 @@
 """The right version keeps its right grade when something is collected, or corrected, later."""
 
+import shutil
+from functools import partial
+
 import nbformat
 import pytest
 from course_steps import FIRST, edit, grade, pgmgrade, run, with_policy
@@ -39,17 +42,26 @@ def scores(root):
     return {student: found.score for student, found in grade(root).items()}
 
 
-@pytest.mark.parametrize(("late", "first"), [("", False), ("", True), ("LATE_", True)])
+@pytest.mark.parametrize(("late", "first"), [("", True), ("LATE_", True), ("", False)])
 def test_canvas_does_not_bring_back_what_an_email_replaced(root, late, first):
     sheet = write_csv(root.parent / "s.csv", canvas_sheet([("Garcia, Ana", 41, "ana")], {}))
     pgmgrade(root, "collect", "1", "--roster", sheet)
-    (root / "extensions.csv").write_text("student,chapter,due\nana,1,2021-02-05\n")
     download = {f"garciaana_{late}41_900_w.ipynb": work(root, MISTAKEN)}
     if first:
         collect(root, download, day=3)
     mail = {"ana/w.ipynb": work(root), "ana/timestamp.txt": "2021-02-04 10:00:00 UTC"}
     pgmgrade(root, "collect", "1", write_folder(root.parent / "mail", mail))
     collect(root, download, day=6)
+    assert scores(root) == {"ana": 4.8}
+
+
+def test_within_an_extension_canvas_s_file_may_be_the_newer_and_collect_says_so(root):
+    sheet = write_csv(root.parent / "s.csv", canvas_sheet([("Garcia, Ana", 41, "ana")], {}))
+    pgmgrade(root, "collect", "1", "--roster", sheet)
+    (root / "extensions.csv").write_text("student,chapter,due\nana,1,2021-02-10\n")
+    mail = {"ana/w.ipynb": work(root, MISTAKEN), "ana/timestamp.txt": "2021-02-03 10:00:00 UTC"}
+    pgmgrade(root, "collect", "1", write_folder(root.parent / "mail", mail))
+    assert "taken to be newer" in collect(root, {"garciaana_41_900_w.ipynb": work(root)})
     assert scores(root) == {"ana": 6}
 
 
@@ -62,6 +74,21 @@ def test_nbgrader_s_update_does_not_displace_work_that_came_in_time(root, day, a
         write_folder(exchange / f"tiny/inbound/ana+{FIRST}+{time}+abc", files)
         run(root, "nbgrader", "collect", FIRST, "--update", f"--Exchange.root={exchange}")
         assert scores(root) == {"ana": 6}
+
+
+def test_nbgrader_s_own_way_to_choose_the_version_that_came_in_time_holds(root):
+    exchange = root.parent / "exchange"
+    nbgrader = partial(run, root, "nbgrader", "collect", FIRST, f"--Exchange.root={exchange}")
+    for day, answers in [("01", MISTAKEN), ("03", RIGHT)]:
+        time = f"2021-02-{day} 10:00:00.000000 UTC"
+        files = {f"{FIRST}.ipynb": work(root, answers), "timestamp.txt": time}
+        write_folder(exchange / f"tiny/inbound/ana+{FIRST}+{time}+abc", files)
+        nbgrader("--update")
+    assert "x**2" in Course(root).submitted("ana", FIRST).read_text()  # and ana is not enrolled yet
+    shutil.rmtree(root / "submitted/ana")
+    nbgrader("--before-duedate")
+    nbgrader()
+    assert scores(root) == {"ana": 4}
 
 
 def test_a_file_placed_with_the_wrong_student_is_moved_for_good(root):

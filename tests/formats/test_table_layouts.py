@@ -166,6 +166,7 @@ def test_last_rows_of_statistics_are_no_cases(tmp_path, cases, statistics):
     assert np.array_equal(pgm.read_measurements(tmp_path / "t.csv").values, frame)
 
 
-def test_a_last_case_may_be_called_max(tmp_path):
-    (path := tmp_path / "t.csv").write_text("name,x\nAda,1.5\nMin,2.5\nMax,0.5\n")
+@pytest.mark.parametrize("total", ["", "Total,4.5\n"])
+def test_a_last_case_may_be_called_max(tmp_path, total):
+    (path := tmp_path / "t.csv").write_text(f"name,x\nAda,1.5\nMin,2.5\nMax,0.5\n{total}")
     assert len(pgm.read_measurements(path, ["x"])) == 3

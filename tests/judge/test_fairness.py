@@ -132,6 +132,15 @@ RIGHT = {
         "mle_cpd": cpd("np.ones(1)"),
         "before": ["np = 3"],
     },
+    "a table filled in below, and a helper's name reused": {
+        "mle_cpd": f"SET = {{}}\n{HELPER}\n{USES_HELPER} * SET[1]",
+        "after": ["SET[1] = 1", "normalise = 0"],
+    },
+    "a table filled in below, after many drafts": {
+        "before": [f"def mle_cpd(counts):\n    return {k}" for k in range(4)],
+        "mle_cpd": "SET = {}\n" + cpd("SET[1]"),
+        "after": ["SET[1] = 1"],
+    },
     "a decorator and Windows line ends": {
         "mle_cpd": f"import functools\n@functools.wraps(print)\n{cpd()}".replace("\n", "\r\n")
     },
@@ -147,6 +156,13 @@ def test_a_draft_that_is_switched_off_stays_off(chapter, solved, lost):
     notebook = solved(mle_cpd=USES_HELPER, before=[HELPER])
     notebook.cells.insert(1, v4.new_raw_cell(f"def normalise(c):\n    return c\n{WRONG_CPD}"))
     assert lost(notebook) == lost(rebuild(chapter.released(), notebook)) == {}
+
+
+def test_a_cell_that_was_deleted_takes_no_name_back(chapter, solved, lost):
+    own = "import numpy as np\ndef viz():\n    return 1"  # the set-up cell has a viz too
+    notebook = solved(mle_cpd=cpd("assert viz() == 1"), before=[own])
+    notebook.cells = [cell for cell in notebook.cells if "open_chapter" not in cell.source]
+    assert lost(rebuild(chapter.released(), notebook)) == {}
 
 
 def test_reordered_retyped_and_stripped_cells_keep_full_marks(solved, lost):

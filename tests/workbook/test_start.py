@@ -108,6 +108,18 @@ def test_a_constant_of_the_set_up_is_not_withdrawn(workbook):
     assert namespace["y"] == 2
 
 
+def test_a_variable_that_i_added_to_the_set_up_is_not_made_anew(workbook):
+    editions = [chapter(imports=f"ONE = {value}") for value in ("1", "1.0")]
+    for edition in editions:
+        edition.cells[1].metadata.tags = ["setup"]
+    workbook.publish(editions[0])
+    workbook.edit(lambda cells: cells[1].update(source="ONE = 1\nMY = {}\nMY[4] = 2"))
+    workbook.edit(lambda cells: cells[2].update(source="def f(x):\n    return MY[x]"))
+    workbook.publish(editions[1])
+    exec("\n".join(workbook.sources[2:]), namespace := {})
+    assert namespace["y"] == 2
+
+
 def test_a_retyped_answer_takes_its_cell_back(workbook):
     workbook.edit(lambda cells: cells.__setitem__(2, new_code_cell(MINE)))
     workbook.publish(chapter("New."))

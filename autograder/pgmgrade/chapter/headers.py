@@ -16,9 +16,9 @@ from pgmlearn.formats.text import read_text
 
 NAMED = ("exercise", "problem", "question")
 KEYS = (*NAMED, "points", "tags")
-HEADER = re.compile(r"\s*#\s*(?:% *%+|(?=question=))(.*)")
+HEADER = re.compile(r"\s*#\s*% *%+(.*)")
 QUOTED = re.compile(r""""(?:[^"\\]|\\.)*"|'[^']*'""")
-SETTING = re.compile(r"(\w+)\s*(?:=|:\s*\d|:?\s*\0)")  # NUL stands for what is in quotes
+SETTING = re.compile(r"(\w+)\s*(?:=|:?\s*\0)")  # NUL stands for what is in quotes
 FORM = 'Write it like # %% exercise="name" points=2, or # %% [markdown] question="name".'
 
 

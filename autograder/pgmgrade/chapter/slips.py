@@ -47,8 +47,9 @@ def _named(chapter: Chapter, cell: NotebookNode) -> str:
 
 
 def _slips(cell: NotebookNode, is_public: bool) -> Iterator[str]:
-    for line in cell.source.splitlines():
-        if is_header(line) or (cell.cell_type != "code" and is_header(f"# {line}")):
+    for number, line in enumerate(cell.source.splitlines()):
+        runs_on = number == 0 and re.match(r'(# *)?question="', line)  # from the line above
+        if is_header(line) or (cell.cell_type != "code" and (runs_on or is_header(f"# {line}"))):
             yield (
                 f"{line.strip()!r}, which starts no cell there. That works only in chapter.py, "
                 "after # %% and a space, and outside quotation marks."
@@ -59,5 +60,6 @@ def _slips(cell: NotebookNode, is_public: bool) -> Iterator[str]:
         for marker, words in MARKER.findall(region.sub("", cell.source)):
             if get_close_matches(words.strip(" _-").upper(), [kind], cutoff=0.85):
                 yield f"{marker.strip()!r}, which hides nothing. Write BEGIN {kind} and END {kind}."
-    for tag in get_close_matches("claims", cell.metadata.get("tags", []), cutoff=0.8):
-        yield f"the tag {tag!r}. Only the tag 'claims' keeps a cell from students."
+    for tag in cell.metadata.get("tags", []):
+        if get_close_matches(tag.lower(), ["claims"], cutoff=0.82):
+            yield f"the tag {tag!r}. Only the tag 'claims' keeps a cell from students."

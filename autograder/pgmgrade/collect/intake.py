@@ -142,6 +142,10 @@ def _carry_out(sorting: Sorting, accept_guesses: bool = False) -> Collected:
             result.missing += [student] * (not had_work)
             continue
         versions.adopt()
+        for version in (arrival.version for arrival in arrivals):
+            # What is called on time is no newer than the deadline, whatever the zip's date.
+            if version.late is False and version.dated and (due := deadlines.due(student)):
+                version.dated = min(version.dated, due)
         answered = [item for each in arrivals for item in _keep(each, versions, waiting, result)]
         if accept_guesses:
             versions.accept_guesses(deadlines)
@@ -188,6 +192,12 @@ def _keep(
     same = (version.origin, version.digest)
     obsolete = [item for item in waiting if (item.origin, item.content) == same]
     if is_new and kept is versions.newest():
+        timed = (x for x in reversed(versions.all) if x.time and x.system != kept.system)
+        if not (kept.time or kept.chosen) and (rival := next(timed, None)):
+            result.notes.append(
+                f"{versions.student}'s file has no time, and is taken to be newer than "
+                f"{versions.folder / rival.file}. To count that, collect it with --student."
+            )
         own = [item for item in waiting if item.students == (versions.student,)]
         obsolete += [item for item in own if kept.chosen or not kept.is_before(_dated(item))]
         kept.answers = [item for item in own if kept.chosen or _dated(item).is_before(kept)]

@@ -192,13 +192,9 @@ class Sorting:
         self, student: Student, entry: DownloadedFile, claim: Claim, choice: ChosenFiles
     ) -> WorkVersion:
         assert entry.file is not None
-        settings, dated = self.course.settings, entry.dated
-        zone, due = settings.timezone, settings.chapter(self.chapter).due
+        dated = entry.dated
         if dated and dated.tzinfo is None:
-            dated = dated.replace(tzinfo=zone)
-        # Work that its system calls on time is no newer than the due date, whatever the download's.
-        if dated and due and claim.late is False:
-            dated = min(dated, due)
+            dated = dated.replace(tzinfo=self.course.settings.timezone)
         version = WorkVersion(
             file_digest(entry.file),
             entry.label,

@@ -3,7 +3,6 @@
 They are kept under handed_in/STUDENT/CHAPTER/. The one that counts is copied to submitted/.
 """
 
-import shutil
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
@@ -126,17 +125,20 @@ class Versions:
         if digest and not self.find(digest):
             self.choose(self._found())
 
-    def take_collected(self, deadlines: Deadlines) -> None:
+    def take_collected(self, deadlines: Deadlines, chosen: bool) -> None:
         """Keep what `nbgrader collect` has just put there, which may not be the one to count."""
-        self._found()
+        version = self._found()
+        if chosen:
+            self.choose(version)
         self.settle(deadlines, afresh=True)
 
     def disown(self, digest: str, deadlines: Deadlines) -> None:
         """Give up a version that is another student's. Its file stays."""
         self.all = [version for version in self.all if version.digest != digest]
-        write_json(self.folder / "versions.json", list[WorkVersion], self.all)
+        self.save()
         if file_digest(self.submitted) == digest:
-            shutil.rmtree(self.submitted.parent)
+            for name in (self.submitted.name, TIMESTAMP, TIMING, SECRET):
+                self.submitted.with_name(name).unlink(missing_ok=True)
         self.settle(deadlines)
 
     def _found(self) -> WorkVersion:
@@ -186,11 +188,14 @@ class Versions:
         changed = afresh or restamped or file_digest(self.submitted) != version.digest
         if changed:
             self._submit(version)
+        self.save()
+        return changed
+
+    def save(self) -> None:
         now = {each.digest: asdict(each) for each in self.all}
         if now != self._saved:
             write_json(self.folder / "versions.json", list[WorkVersion], self.all)
             self._saved = now
-        return changed
 
     def _submit(self, version: WorkVersion) -> None:
         # The notebook goes last: if this is interrupted, the next run sees that it differs.

@@ -111,14 +111,11 @@ class Course:
         return Library(self.root / "source")
 
     def withhold(self, chapter: str, copy: Path) -> None:
-        """Take back from a folder what was copied to it from beside the source notebook.
-
-        Data stay, unless they are private or have since been deleted.
-        """
+        """Take back from a folder what nbgrader copied to it from beside the source notebook."""
         folder = self.folder(chapter)
         public = public_data(folder)
-        for name in files_in(copy / "data", "data/").keys() - public.keys():
-            (copy / name).unlink()
+        for name in files_in(folder / "data", "data/").keys() - public.keys():
+            (copy / name).unlink(missing_ok=True)
         for name in {entry.name for entry in folder.iterdir()} - ({"data"} if public else set()):
             if (copy / name).is_dir():
                 shutil.rmtree(copy / name)

@@ -35,16 +35,21 @@ class Collect(default.ExchangeCollect):
         with course_of(self) as course:
             chapter, stamps = self.coursedir.assignment_id, {}
             deadlines = Deadlines(course, chapter)
-            for student in course.students() if chapter in course.released else ():
+            students = {*course.students(), *(x.name for x in course.root.glob("handed_in/*/"))}
+            for student in students if chapter in course.released else ():
                 (versions := Versions(course, student, chapter)).adopt()
-                if versions.submitted.exists():
-                    versions.settle(deadlines)
-                    stamps[versions] = file_digest(versions.submitted.with_name(TIMESTAMP))
+                if versions.all:
+                    versions.save()
+                    stamps[versions] = _stamp(versions)
             super().copy_files()
             for versions, stamp in stamps.items():
-                file = versions.submitted
-                if file.exists() and file_digest(file.with_name(TIMESTAMP)) != stamp:
-                    versions.take_collected(deadlines)
+                if versions.submitted.exists() and _stamp(versions) != stamp:
+                    # To delete a hand-in first is nbgrader's way to choose another.
+                    versions.take_collected(deadlines, chosen=not any(stamp))
+
+
+def _stamp(versions: Versions) -> tuple[str, str]:
+    return file_digest(versions.submitted), file_digest(versions.submitted.with_name(TIMESTAMP))
 
 
 class ReleaseFeedback(default.ExchangeReleaseFeedback):

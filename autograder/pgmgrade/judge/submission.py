@@ -8,7 +8,7 @@ import ast
 import builtins
 import math
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
 from nbformat import NotebookNode
@@ -51,7 +51,8 @@ class Submission:
         sources = (cell.source for cell in notebook.cells if cell.cell_type == "code")
         code = [statement for source in sources for statement in statements_if_any(source)]
         unwritten = set(chapter.exercises).difference(*(s.binds for s in code if not s.is_stub))
-        rebound: set[str] = set()  # by the student, so that the chapter's own binding has a place
+        rebound: set[str] = set()
+        self._restated: set[Statement] = set()  # the chapter's, after a student took the name
         for position, cell in enumerate(notebook.cells):
             own = self._read(cell, unwritten)
             is_answer = any(not s.binds.isdisjoint(chapter.exercises) for s in own)
@@ -59,7 +60,8 @@ class Submission:
                 if statement.key in provided and rebound.isdisjoint(statement.binds):
                     continue
                 if is_answer or statement.key not in demonstrations:
-                    self._cell_of[replace(statement)] = position  # a copy: cells can be alike
+                    self._cell_of[copy := replace(statement)] = position  # as cells can be alike
+                    self._restated |= {copy} if statement.key in provided else set()
                     rebound |= statement.binds
 
     def _read(self, cell: NotebookNode, unwritten: set[str]) -> tuple[Statement, ...]:
@@ -88,46 +90,49 @@ class Submission:
         """
         needs = self._chapter.needs(name) if borrow else []
         distinct: dict[tuple[str, ...], AnswerCode] = {}
-        for cell, kept in self._readings(name, chosen, needs):
-            program = AnswerCode(cell, tuple(kept))
-            program = replace(program, borrowed=tuple(x for x in needs if x in program.reads))
-            distinct.setdefault(tuple(statement.key for statement in kept), program)
-            if len(distinct) == MAX_PROGRAMS:
+        tried: set[tuple[str, ...]] = set()
+        for cell, last in self._places(name):
+            # As a kernel has it at the answer, then with all that may fill in what it uses.
+            for exact in (True, False) if last == cell else (False,):
+                kept = self._cut(name, {**chosen, name: cell}, needs, last, exact)
+                program = AnswerCode(cell, tuple(kept))
+                program = replace(program, borrowed=tuple(x for x in needs if x in program.reads))
+                distinct.setdefault(key := tuple(statement.key for statement in kept), program)
+            tried.add(key)
+            if len(tried) == MAX_PROGRAMS:
                 break
         return list(distinct.values())
 
-    def _readings(
-        self, name: str, chosen: Mapping[str, int], omitted: list[str]
-    ) -> Iterator[tuple[int, list[Statement]]]:
+    def _places(self, name: str) -> list[tuple[int, float]]:
+        """A cell that defines the answer, and the last cell from which to take its helpers."""
         defining = [s for s in self._cell_of if name in s.binds and not s.is_stub]
         # A definition is a likelier answer than an assignment to the same name.
         defining.sort(key=lambda s: (s.is_definition, self._cell_of[s]), reverse=True)
         cells = list(dict.fromkeys(self._cell_of[s] for s in defining))[: 5 * MAX_PROGRAMS]
         # Helpers are taken first as they stand at the answer, then as the notebook leaves them.
-        for with_later_cells in (False, True):
-            for cell in cells:
-                last = math.inf if with_later_cells else cell
-                yield cell, self._cut(name, {**chosen, name: cell}, omitted, last)
+        return [*((cell, cell) for cell in cells), *((cell, math.inf) for cell in cells)]
 
     def _cut(
-        self, name: str, cells: Mapping[str, int], omitted: list[str], last: float
+        self, name: str, cells: Mapping[str, int], omitted: list[str], last: float, exact: bool
     ) -> list[Statement]:
+        among = [s for s in self._cell_of if exact or s not in self._restated]
+        imported = {x for s in among if s.is_import for x in s.binds}
+
         def choose(wanted: str, binders: list[Statement]) -> list[Statement]:
             if wanted in omitted:
                 return []
             written = [s for s in binders if not s.is_stub] or binders
             if wanted in cells:  # it may wrap an earlier version, which has been given another name
-                first = 0 if any(_is_alias(s, wanted) for s in self._cell_of) else cells[wanted]
+                first = 0 if any(_is_alias(s, wanted) for s in among) else cells[wanted]
                 return [s for s in written if first <= self._cell_of[s] <= cells[wanted]]
             earlier = [s for s in written if self._cell_of[s] <= last]
-            return earlier if earlier or wanted in _ALWAYS_BOUND else written
+            return earlier if earlier or (exact and wanted in _ALWAYS_BOUND) else written
 
         def may_fill(s: Statement) -> bool:
-            """What changes a library is more often a slip than a need, so it too is tried last."""
-            return last == math.inf or (self._cell_of[s] <= last and not s.assigns_into & imported)
+            """What changes a library may be a need or a slip, so it too is tried both ways."""
+            return self._cell_of[s] <= last if exact else not s.assigns_into & imported
 
-        imported = {x for s in self._cell_of if s.is_import for x in s.binds}
-        return dependencies(name, list(self._cell_of), choose, may_fill)
+        return dependencies(name, among, choose, may_fill)
 
 
 def _is_alias(statement: Statement, name: str) -> bool:

@@ -15,6 +15,7 @@ from pgmgrade.chapter.slips import refuse_slips
 from pgmgrade.chapter.source import cell_for_answer
 from pgmgrade.course.assignment import chosen_points
 from pgmgrade.course.folder import Course
+from pgmgrade.course.json_files import read_json, write_json
 from pgmgrade.course.settings import FILE_NAME, ChapterSettings, write_chapters
 from pgmgrade.release.cells import save_cells
 from pgmgrade.release.editions import Editions
@@ -90,7 +91,11 @@ def publish(course: Course, name: str, notebook: NotebookNode, settings: Chapter
     register(course, name, notebook, settings)
     folder = course.release(name).parent
     course.withhold(name, folder)
-    copy_files(course.chapter(name).data, folder)
+    data, record = course.chapter(name).data, course.root / "stored" / "data" / f"{name}.json"
+    for taken_back in set(read_json(record, list[str]) or ()).difference(data):
+        (folder / taken_back).unlink(missing_ok=True)
+    write_json(record, list[str], list(data))
+    copy_files(data, folder)
     write_files({course.release(name).name: nbformat.writes(notebook) + "\n"}, folder)
 
 

@@ -152,13 +152,15 @@ def _gather(table: Cases, positions: Mapping[str, int]) -> dict[str, str]:
 
 
 def _summaries(ending: Sequence[Block], j: int) -> list[str]:
-    """The labels of such rows in column j, last first. A lone Max or Min may be a name."""
+    """The labels of such rows in column j, last first. A Max above them may be a name."""
     if not STATISTIC.fullmatch(folded(ending[-1].packed(j).rpartition("\0")[2])):
         return []
     cells = [folded(cell) for block in ending for cell in block.column(j).texts()]
     counts = Counter(cells)
     labels = list(takewhile(lambda x: STATISTIC.fullmatch(x) and counts[x] == 1, cells[:0:-1]))
-    return labels if any(map(SUMMARY.fullmatch, labels)) else []
+    while labels and not (SUMMARY.fullmatch(labels[-1]) or labels[-2:] == ["mean", "count"]):
+        labels.pop()
+    return labels
 
 
 def _is_id(name: str, values: Table) -> bool:

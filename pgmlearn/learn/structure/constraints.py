@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pgmlearn.arguments import check_count
 from pgmlearn.errors import PgmError
 from pgmlearn.learn.structure.equivalence import Arc
-from pgmlearn.model.dag import DAG, Domain, checked_arcs
+from pgmlearn.model.dag import DAG, Domain
 
 # A search adds no arc that would give a table more entries than this.
 MAX_TABLE = 1_000_000
@@ -74,7 +74,11 @@ class Constraints:
     def matrix(self, arcs: Iterable[Arc], kind: str) -> NDArray[np.bool_]:
         """The inverse of `named`."""
         matrix = np.zeros((len(self.domain.variables),) * 2, bool)
-        for arc in checked_arcs(arcs, f"{kind} arcs"):
+        for arc in arcs:
+            if isinstance(arc, str) or len(arc) != 2:
+                raise PgmError(
+                    f"The {kind} arcs must be a list of (parent, child) pairs, but one is {arc!r}."
+                )
             matrix[self.domain.index(arc[0]), self.domain.index(arc[1])] = True
         return matrix
 
