@@ -83,7 +83,7 @@ class Submission:
     def programs(
         self, name: str, chosen: Mapping[str, int], borrow: bool = False
     ) -> list[AnswerCode]:
-        """The distinct readings of an answer: one for each cell that defines it, latest first.
+        """The distinct readings of an answer, from each cell that defines it, latest first.
 
         `chosen` gives the cell that counted for each earlier exercise. With `borrow`, the
         exercises that this one needs are left out, for teaching solutions to take their place.
