@@ -193,9 +193,8 @@ def _fault(exercise: PublicExercise, trial: Trial) -> tuple[CheckStatus, str] | 
             return CheckStatus.WRONG_FORM, "The result is not of the stated form."
     elif found:
         altered = [f" It also altered `{exercise.parameters[k]}`." for k in trial.outcome.changed]
-        return CheckStatus.WRONG_FORM if found.misshapen else CheckStatus.WRONG, str(
-            found
-        ) + "".join(altered)
+        status = CheckStatus.WRONG_FORM if found.misshapen else CheckStatus.WRONG
+        return status, str(found) + "".join(altered)
     if exercise.keeps_arguments and trial.outcome.changed:
         name = exercise.parameters[trial.outcome.changed[0]]
         return (

@@ -78,10 +78,9 @@ def restore(content: bytes, folder: Path = Path()) -> list[str]:
         file = folder / name
         file.parent.mkdir(parents=True, exist_ok=True)
         if name.startswith(f"{FOLDER}/") and name.endswith(".json"):
-            passed = {
-                x: state for x, state in read_cached(file).items() if state == CheckStatus.PASSED
-            }
-            write_text(file, json.dumps(read_cached(file) | json.loads(saved) | passed))
+            here = read_cached(file)
+            passed = {x: state for x, state in here.items() if state == CheckStatus.PASSED}
+            write_text(file, json.dumps(here | json.loads(saved) | passed))
             continue
         if file.exists():
             if _written(name, saved) == _written(name, file.read_bytes()) or _is_blank(saved):

@@ -23,6 +23,12 @@ def chapter(text="Text.", imports="import math", doc="Root.", demo="y = f(4)"):
     return new_notebook(cells=[ours(new_markdown_cell, text), code[0], answer, code[1]])
 
 
+def with_set_up(source):
+    edition = chapter(imports=source)
+    edition.cells[1].metadata.tags = ["setup"]
+    return edition
+
+
 class Workbook:
     def __init__(self, folder, has_stamp):
         self.originals, self.folder = folder / "originals", folder / "workbook"
@@ -98,24 +104,18 @@ def test_an_import_that_my_answer_needs_is_not_withdrawn(workbook):
 
 
 def test_a_constant_of_the_set_up_is_not_withdrawn(workbook):
-    editions = [chapter(imports=f"{name} = 2") for name in ("TWO", "PAIR")]
-    for edition in editions:
-        edition.cells[1].metadata.tags = ["setup"]
-    workbook.publish(editions[0])
+    workbook.publish(with_set_up("TWO = 2"))
     workbook.edit(lambda cells: cells[2].update(source="def f(x):\n    return x / TWO"))
-    workbook.publish(editions[1])
+    workbook.publish(with_set_up("PAIR = 2"))
     exec("\n".join(workbook.sources[2:]), namespace := {})
     assert namespace["y"] == 2
 
 
 def test_a_variable_that_i_added_to_the_set_up_is_not_made_anew(workbook):
-    editions = [chapter(imports=f"ONE = {value}") for value in ("1", "1.0")]
-    for edition in editions:
-        edition.cells[1].metadata.tags = ["setup"]
-    workbook.publish(editions[0])
+    workbook.publish(with_set_up("ONE = 1"))
     workbook.edit(lambda cells: cells[1].update(source="ONE = 1\nMY = {}\nMY[4] = 2"))
     workbook.edit(lambda cells: cells[2].update(source="def f(x):\n    return MY[x]"))
-    workbook.publish(editions[1])
+    workbook.publish(with_set_up("ONE = 1.0"))
     exec("\n".join(workbook.sources[2:]), namespace := {})
     assert namespace["y"] == 2
 

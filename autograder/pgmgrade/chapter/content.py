@@ -21,7 +21,14 @@ from pgmgrade.chapter.signs import QUIZ, has_sign, public_data
 from pgmgrade.chapter.source import SCRIPT, is_claim, is_suite_cell, source_notebook
 from pgmgrade.notebook.program import Statement, as_module, dependencies, statements
 from pgmgrade.notebook.regions import REGIONS, shown, stubbed, unmarked
-from pgmgrade.notebook.roles import grade_id, has_role, is_exercise, is_question, problem_of
+from pgmgrade.notebook.roles import (
+    grade_id,
+    has_role,
+    is_exercise,
+    is_question,
+    points_of,
+    problem_of,
+)
 from pgmlearn import supplied
 from pgmlearn.errors import PgmError, did_you_mean
 from pgmlearn.files import digest
@@ -63,7 +70,7 @@ def chapters_in(parent: Path) -> list[str]:
 def cell_points(notebook: NotebookNode) -> dict[str, float]:
     """The points of each graded cell, by grade_id."""
     graded = (cell for cell in notebook.cells if has_role(cell, "grade", "task"))
-    return {_id(cell): float(cell.metadata.nbgrader.get("points") or 0) for cell in graded}
+    return {_id(cell): points_of(cell) for cell in graded}
 
 
 def set_points(notebook: NotebookNode, points: Mapping[str, float]) -> None:

@@ -13,7 +13,7 @@ from nbformat import NotebookNode, from_dict, v4
 from pgmgrade.chapter.headers import read_cells
 from pgmgrade.notebook.program import statements
 from pgmgrade.notebook.reading import new_cell
-from pgmgrade.notebook.roles import grade_id, has_role, problem_of
+from pgmgrade.notebook.roles import grade_id, has_role, points_of, problem_of
 from pgmlearn.problems.cells import answer_cell
 
 SCRIPT = "chapter.py"
@@ -144,7 +144,7 @@ def _is_plain_exercise(cell: NotebookNode, after: NotebookNode) -> bool:
 
 
 def _points(cell: NotebookNode) -> float:
-    points = float(cell.metadata.nbgrader.get("points") or 0)
+    points = points_of(cell)
     return int(points) if points.is_integer() else points
 
 

@@ -64,7 +64,8 @@ def release(
     names = sorted({course.resolve(word) for word in chapters})
     if out and not (names or everything) and (due or points or problem_points is not None):
         raise PgmError("Name the chapters that this due date or these points are for.")
-    taught = [name for name in course.chapters if name not in course.quizzes]  # a quiz is named
+    quizzes = course.quizzes
+    taught = [name for name in course.chapters if name not in quizzes]  # a quiz is named
     names = sorted({*names, *taught}) if everything else names or out or taught
     single, total = named_points(points)
     when = due_date(due, course.settings.timezone) if due else None

@@ -35,9 +35,8 @@ class WorkVersion(Timing):
     placed: Claim | None = None  # what its name said, if the instructor had to say whose it is
     file: str = ""
     again: dict[str, str] = field(default_factory=dict)  # its last origin in each system, if other
-    answers: list[Unplaced] = field(
-        default_factory=list
-    )  # earlier files, not to be asked about again
+    # Earlier files, not to be asked about again.
+    answers: list[Unplaced] = field(default_factory=list)
 
     @property
     def origins(self) -> dict[str, str]:

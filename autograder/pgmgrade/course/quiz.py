@@ -131,9 +131,10 @@ def _copy_suites(items: dict[str, Chapter], folder: Path) -> None:
             copy_files({f"{file.stem}_{package}.py": file for file in files}, folder)
         if not items.keys().isdisjoint(origin.exercises):
             suite = {k: f for k, f in suite_files(origin.folder).items() if k not in LEFT_OUT}
-            copy_files({k: f for k, f in suite.items() if k not in origin.data}, folder / package)
+            data = origin.data
+            copy_files({k: f for k, f in suite.items() if k not in data}, folder / package)
             _copy_data(suite, folder)
-            needed |= origin.data
+            needed |= data
             if "exercises.py" in suite:
                 imports.append(f"from .{package}.exercises import *\n")
             for file in origin.suite.test_files:

@@ -51,8 +51,9 @@ def mark_problems(
     owner = as_id(typed_answer(notebook, STUDENT_ID) or student)
     for name, problem in chapter.problems.items():
         ticket = tickets.get(name, Ticket(name, "", owner))
-        result = _mark(problem, typed_answer(notebook, name), ticket, numbers)
-        others = (_mark(problem, typed, ticket, numbers) for typed in _all_typed(notebook, name))
+        counted, *rest = _all_typed(notebook, name) or [""]
+        result = _mark(problem, counted, ticket, numbers)
+        others = (_mark(problem, typed, ticket, numbers) for typed in rest)
         if not result.fraction and any(other.fraction for other in others):
             result = replace(result, doubt=f"{name} has differing answers in several cells.")
         results[name] = result.out_of(points[f"test_{name}"])

@@ -21,6 +21,10 @@ def has_role(cell: NotebookNode, *roles: str) -> bool:
     return any(cell.metadata.get("nbgrader", {}).get(role) for role in roles)
 
 
+def points_of(cell: NotebookNode) -> float:
+    return float(cell.metadata.nbgrader.get("points") or 0)
+
+
 def is_exercise(cell: NotebookNode) -> bool:
     return cell.cell_type == "code" and has_role(cell, "solution") and not problem_of(cell)
 

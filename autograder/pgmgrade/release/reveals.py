@@ -62,8 +62,9 @@ def hints_elsewhere(
     course: Course, out: Collection[str], changed: Collection[str]
 ) -> Iterator[str]:
     """A sentence for each quiz whose exercises are also in a chapter that students have."""
+    quizzes = course.quizzes
     for quiz, name in product(sorted(out), repeat=2):
-        if quiz in course.quizzes and name not in course.quizzes and {quiz, name} & {*changed}:
+        if quiz in quizzes and name not in quizzes and {quiz, name} & {*changed}:
             asked = course.chapter(quiz).exercises
             if both := ", ".join(x for x in course.chapter(name).exercises if x in asked):
                 yield f"{quiz} asks for {both}. The course's kit has hints for that, in {name}."

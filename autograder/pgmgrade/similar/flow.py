@@ -26,9 +26,8 @@ _VIEWS = {"each", "Subscript", ".T", ".flat", ".reshape()", ".ravel()"}  # they 
 class FlowNode:
     def __init__(self, kind: str, parts: Sequence["FlowNode"] = (), line: int = 0) -> None:
         self.kind, self.parts, self.line = kind, parts, line
-        self.also: list[
-            FlowNode
-        ] = []  # what matters whenever this does, such as later changes to it
+        # What matters whenever this does, such as later changes to it.
+        self.also: list[FlowNode] = []
         self.looks = [hash(kind)]  # to each depth
         for depth in range(DEPTH):
             below = [part.looks[depth] for part in parts]
