@@ -914,7 +914,7 @@ kept = learned[25:] != 0
 correlations = np.abs(np.corrcoef(snapshots.codes.T))[np.triu_indices(25, k=1)]
 correlated = correlations >= np.sort(correlations)[-40]
 
-# %% tags=["folded"] alt="Two learned graphs against the true 5 by 5 grid. The 40 most correlated pairs miss five or more true edges, and take as many false ones. The L1 fit finds all or nearly all 40, with a few extra."
+# %% tags=["folded"] alt="Two learned graphs against the true 5 by 5 grid. The 40 most correlated pairs miss five or more true edges, and take as many false ones. The L1 fit finds all or nearly all 40, and hardly any others."
 viz.row(
     *[
         viz.graph_difference(magnets_with(chosen), magnets, positions=places, title=method)
@@ -926,8 +926,8 @@ viz.row(
 r"""
 Correlation makes the mistake of section 1. It joins magnets that merely share a strongly coupled neighbour, and
 those crowd out the weak true edges. Your fit asks whether one spin helps to predict another *once the rest are
-known*, and finds all the true edges or nearly all. A few false ones get in too. L1 has weakened the true
-couplings, which leaves a little agreement for other pairs to explain. Their couplings are small.
+known*, and finds all the true edges or nearly all. A false one can get in too: L1 has weakened the true
+couplings, which leaves a little agreement for other pairs to explain. Such a pair's coupling is small.
 """
 
 # %% tags=["folded"] alt="Fitted against true couplings. The 40 true edges follow the diagonal, but lie nearer to zero than it does. The 260 other pairs are at zero or within 0.1 of it."
