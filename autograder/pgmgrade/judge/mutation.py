@@ -6,6 +6,7 @@ The code that runs is the author's own, so it runs in this process, under a budg
 import __future__
 
 import ast
+import gc
 import json
 import sys
 import time
@@ -78,7 +79,7 @@ def survivors(judge: Judge, name: str) -> list[Survivor]:
                 found.append(Survivor(*_lines(solution, edit), full_marks, edit.kind))
         return [survivor for survivor in dict.fromkeys(found) if survivor.line != survivor.original]
 
-    with chapter.running(), _little_memory():
+    with chapter.running(), _little_memory(), _short_collections():
         return judge.tests.during(work)
 
 
@@ -150,6 +151,16 @@ def _caller(routine: Callable[..., Any], seconds: float) -> Call:
         return outcome
 
     return call
+
+
+@contextmanager
+def _short_collections() -> Iterator[None]:
+    """Collecting a large process's garbage can take longer than a mutant's whole budget."""
+    gc.freeze()
+    try:
+        yield
+    finally:
+        gc.unfreeze()
 
 
 @contextmanager
