@@ -1,9 +1,9 @@
-"""Time Baum-Welch beside hmmlearn and the CRF beside CRFsuite, and check that the answers agree.
+"""Time Baum-Welch and Viterbi beside hmmlearn and the CRF beside CRFsuite, and check that the answers agree.
 
-    python benchmarks/sequences.py [hmm] [crf]
+    python benchmarks/sequences.py [hmm] [paths] [crf]
 
 One thread, CPU time, the best of a few runs in which the two programs take turns. Each time is a
-whole call of the program's own `fit`, set-up included. Needs the `peers` group.
+whole call, set-up included. Needs the `peers` group.
 """
 
 import os
@@ -27,10 +27,15 @@ SYMBOLS, ITERATIONS = 27, 20
 HMM_JOBS = [(200, 50, 4, 3), (20, 500, 16, 1.5), (1, 100_000, 4, 1), (1, 100_000, 16, 1)]
 
 
-def baum_welch(n: int, length: int, k: int, target: float) -> list[str]:
+def drawn(n: int, length: int, k: int) -> tuple[np.ndarray, learn.HMM]:
     rng = np.random.default_rng(0)
     sequences = rng.integers(SYMBOLS, size=(n, length))
-    start = learn.HMM(*(rng.dirichlet(np.ones(r), s) for r, s in [(k, ()), (k, k), (SYMBOLS, k)]))
+    tables = (rng.dirichlet(np.ones(r), s) for r, s in [(k, ()), (k, k), (SYMBOLS, k)])
+    return sequences, learn.HMM(*tables)
+
+
+def baum_welch(n: int, length: int, k: int, target: float) -> list[str]:
+    sequences, start = drawn(n, length, k)
 
     def ours() -> float:
         options = {"max_iter": ITERATIONS, "tolerance": 0, "progress": False}
@@ -47,6 +52,24 @@ def baum_welch(n: int, length: int, k: int, target: float) -> list[str]:
 
     job = f"{ITERATIONS} iterations of Baum-Welch, {n} × {length:,}, {k} states"
     return race(job, target, ours, theirs, runs=3 if n > 1 else 2)
+
+
+def paths(n: int, length: int, k: int) -> list[str]:
+    """The most probable paths, compared by their probability since some tie."""
+    sequences, model = drawn(n, length, k)
+    peer = CategoricalHMM(k, n_features=SYMBOLS)
+    peer.startprob_, peer.transmat_ = model.initial.copy(), model.transition.copy()
+    peer.emissionprob_ = model.emission.copy()
+
+    def ours() -> float:
+        y = np.array(learn.hmm_predict(model, sequences))
+        steps = model.initial[y[:, 0]], model.transition[y[:, :-1], y[:, 1:]]
+        return sum(np.log(p).sum() for p in (*steps, model.emission[y, sequences]))
+
+    def theirs() -> float:
+        return peer.decode(sequences.reshape(-1, 1), [length] * n)[0]
+
+    return race(f"Viterbi, {n} × {length:,}, {k} states", 2, ours, theirs, runs=5)
 
 
 def crf(folder: Path) -> list[str]:
@@ -72,6 +95,7 @@ def crf(folder: Path) -> list[str]:
 
 def main(jobs: list[str]) -> None:
     rows = [baum_welch(*job) for job in HMM_JOBS if "hmm" in jobs]
+    rows += [paths(*job[:3]) for job in HMM_JOBS if "paths" in jobs]
     if "crf" in jobs:
         with tempfile.TemporaryDirectory() as folder:
             rows.append(crf(Path(folder)))
@@ -79,4 +103,4 @@ def main(jobs: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["hmm", "crf"])
+    main(sys.argv[1:] or ["hmm", "paths", "crf"])

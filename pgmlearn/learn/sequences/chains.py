@@ -8,15 +8,16 @@ The sums are taken with plain weights, which is fast. If that cannot be shown to
 they are taken again with logarithms, so no weight or length spoils them.
 """
 
+from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple, cast
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from pgmlearn.errors import PgmError
 from pgmlearn.learn.sequences import sweeps
-from pgmlearn.learn.sequences.layout import ChainLayout, Positions, best_piece
+from pgmlearn.learn.sequences.layout import ChainLayout, Positions, best_piece, best_piece_to_guess
 from pgmlearn.model.memory import chunks, keep_freed_memory
 from pgmlearn.model.network import Table
 
@@ -65,7 +66,7 @@ def viterbi(
     [0, 0, 0]
     """
     chains, scores, transition = _checked(scores, transition, lengths)
-    return chains.best(scores, transition)
+    return chains.best(scores, transition)[0]
 
 
 class Chains:
@@ -85,14 +86,12 @@ class Chains:
         with np.errstate(all="ignore"):
             return self._plainly(scores, transition) or self._in_logs(scores, transition)
 
-    def best(self, scores: Table, transition: Table) -> Positions:
-        """The label of each position in its chain's best labelling."""
-        layout, evidence = self._whole, self._whole.gather(scores)
-        best, _ = sweeps.forward(layout, evidence, transition, 0, sweeps.BEST)
-        labels = best.argmax(axis=1)  # right at the end of each chain; the rest are traced back
-        for before, now in reversed(layout.steps):
-            labels[before] = (best[before] + transition.T[labels[now]]).argmax(axis=1)
-        return labels[np.argsort(layout.order)]
+    def best(self, scores: Table, transition: Table) -> tuple[Positions, NDArray[np.bool_]]:
+        """Each position's label in its chain's best labelling, and whether each chain has one."""
+        piece = best_piece_to_guess(self.lengths, self.n_labels)
+        with suppress(sweeps.Unsettled):
+            return _Packing(self, piece).best(scores, transition)
+        return self._whole.best(scores, transition)
 
     @cached_property
     def _whole(self) -> "_Packing":
@@ -148,7 +147,11 @@ class _Packing(ChainLayout):
     def __init__(self, chains: Chains, piece: int) -> None:
         super().__init__(chains.lengths, piece)
         self.rows = self.order if chains.rows is None else chains.rows[self.order]
-        self.cells = (self.rows[:, None] * chains.n_labels + np.arange(chains.n_labels)).ravel()
+        self.n_labels = chains.n_labels
+
+    @cached_property
+    def cells(self) -> Positions:
+        return (self.rows[:, None] * self.n_labels + np.arange(self.n_labels)).ravel()
 
     def gather(self, table: Table) -> Table:
         return table.take(self.rows, axis=0)
@@ -156,6 +159,14 @@ class _Packing(ChainLayout):
     def scatter(self, packed: Table, n_rows: int) -> Table:
         sums = np.bincount(self.cells, packed.ravel(), n_rows * packed.shape[1])
         return cast(Table, sums).reshape(n_rows, -1)
+
+    def best(self, scores: Table, transition: Table) -> tuple[Positions, NDArray[np.bool_]]:
+        evidence = scores.T.take(self.rows, axis=1).T  # maxima are quickest down long columns
+        best = sweeps.best_scores(self, evidence, transition)
+        labels = np.empty_like(self.order)
+        labels[self.order] = sweeps.traced_back(self, best, transition)
+        ends = self.rank[np.bincount(self.chain).cumsum() - 1]
+        return labels, best[self.last[ends]].max(axis=1) > -np.inf
 
 
 def _shares(logs: Table) -> Table:

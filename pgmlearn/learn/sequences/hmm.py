@@ -10,7 +10,7 @@ from itertools import count
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from pgmlearn.arguments import Seed, check_count, check_ess, random_generator
 from pgmlearn.errors import ImpossibleCaseError, PgmError, TooLargeError
@@ -125,16 +125,16 @@ def hmm_posteriors(model: HMM, sequences: Sequences) -> list[Table]:
     scores, transition = observed.scores(model)
     unshared = Chains(observed.chains.lengths, len(transition))
     log_z, labels, _ = unshared.marginals(scores[observed.rows], transition)
-    observed.require_possible(log_z)
+    observed.require_possible(log_z > -np.inf)
     return observed.split(labels)
 
 
 def hmm_predict(model: HMM, sequences: Sequences) -> list[Positions]:
     """For each sequence, the most probable path of states."""
     observed = _Observed(*_read(sequences), *model.emission.shape)
-    scores, transition = observed.scores(model)
-    observed.require_possible(observed.chains.marginals(scores, transition).log_z)
-    return observed.split(observed.chains.best(scores, transition))
+    states, possible = observed.chains.best(*observed.scores(model))
+    observed.require_possible(possible)
+    return observed.split(states)
 
 
 def _baum_welch(observed: "_Observed", tables: _Tables, ess: float) -> Iterator[Step[_Tables]]:
@@ -166,13 +166,13 @@ class _Observed:
 
     def expected_counts(self, tables: _Tables) -> tuple[_Tables, float]:
         log_z, by_row, pairs = self.chains.marginals(*self.scores(tables))
-        self.require_possible(log_z)
+        self.require_possible(log_z > -np.inf)
         later, first = by_row.reshape(2, -1, len(pairs))
         return _Tables(first.sum(axis=0), pairs, (first + later)[:-2].T), float(log_z.sum())
 
-    def require_possible(self, log_z: Table) -> None:
-        if log_z.min() == -np.inf:
-            m = int(self.used[log_z.argmin()])
+    def require_possible(self, possible: NDArray[np.bool_]) -> None:
+        if not possible.all():
+            m = int(self.used[possible.argmin()])
             error = ImpossibleCaseError(
                 f"Sequence {m} has probability 0 under this model. A fit with ess > 0, and with "
                 "n_symbols to cover every symbol, rules out nothing."
@@ -203,7 +203,7 @@ def _read(sequences: Sequences) -> tuple[Positions, Positions]:
 
 def _read_one(m: int, sequence: ArrayLike) -> Positions:
     try:
-        x = np.asarray(sequence)
+        x = np.asanyarray(sequence)
     except ValueError:
         raise PgmError(f"Sequence {m} is not a flat list of symbols.") from None
     if x.size and x.dtype.kind not in "biu":
@@ -216,7 +216,7 @@ def _read_one(m: int, sequence: ArrayLike) -> Positions:
             f"Sequence {m} has shape {x.shape}; expected (length,). Pass a list of sequences, "
             "such as [x] for one."
         )
-    return x.astype(np.intp, copy=False)
+    return np.ma.filled(x.astype(np.intp, copy=False), MISSING)
 
 
 def _alphabet(symbols: Positions, k: int, n_symbols: int | None, start: HMM | None) -> int:

@@ -11,6 +11,8 @@ Positions = NDArray[np.intp]
 # The cost of one step of a Python loop, in entries of an array worked on.
 STEP_COST = 3000
 SHORTEST_PIECE = 16
+# Best paths from different labels nearly always meet within this many steps.
+SHORTEST_TO_GUESS = 64
 
 
 class ChainLayout:
@@ -24,6 +26,7 @@ class ChainLayout:
     chain, place, rank: for each piece, chain after chain: whose it is, how many pieces come before
         it there, and its rank, which is also its first row.
     last: by rank, each piece's last row.
+    cuts: the ranks of the pieces just before each cut, and of those just after it.
 
     >>> layout = ChainLayout(np.array([1, 3, 2]), piece=3)
     >>> layout.order.tolist(), layout.last.tolist()
@@ -35,7 +38,8 @@ class ChainLayout:
         self.chain, self.place = _runs(pieces)
         sizes = np.minimum(piece, lengths[self.chain] - piece * self.place)
         ranked = np.argsort(-sizes, kind="stable")
-        self.rank = np.argsort(ranked)
+        self.rank, later = np.argsort(ranked), np.flatnonzero(self.place)
+        self.cuts = self.rank[later - 1], self.rank[later]
 
         running = np.bincount(sizes)[:0:-1].cumsum()[::-1]
         step, rank = _runs(running)
@@ -58,6 +62,17 @@ def best_piece(lengths: Positions, n_labels: int) -> int:
     piece = max(SHORTEST_PIECE, n_labels, math.isqrt(positions))
     saved = longest - 3 * piece
     return piece if saved * STEP_COST > positions * n_labels**2 else longest
+
+
+def best_piece_to_guess(lengths: Positions, n_labels: int) -> int:
+    """The same for Viterbi, which guesses what crosses each cut, and so sweeps twice or more.
+
+    >>> best_piece_to_guess(np.full(200, 50), 4), best_piece_to_guess(np.array([90_000]), 4)
+    (50, 120)
+    """
+    longest, work = int(lengths.max()), int(lengths.sum()) * n_labels**2 // STEP_COST
+    piece = max(SHORTEST_TO_GUESS, work // 4)
+    return piece if longest > 3 * piece + work // 2 else longest
 
 
 def _runs(counts: Positions) -> tuple[Positions, Positions]:

@@ -15,6 +15,13 @@ from pgmlearn.model.network import Table
 
 RESCALE_EVERY = 8
 PAIRS_AT_A_TIME = 2**20
+MOST_GUESSES = 8
+# Two sums of scores are the same if they differ by no more than this share of their size.
+ROUNDING = 1e-14
+
+
+class Unsettled(Exception):
+    """What crosses a cut still depends on the guess, as where some label can never be left."""
 
 
 class Arithmetic(NamedTuple):
@@ -27,7 +34,11 @@ class Arithmetic(NamedTuple):
 
 def _send_logs(plus: np.ufunc, messages: Table, matrix: Table, out: Table) -> None:
     for some in chunks(len(messages), PAIRS_AT_A_TIME // matrix.size):
-        plus.reduce(messages[some].T[:, :, None] + matrix[:, None], axis=0, out=out[some])
+        rows = messages[some].T
+        if rows.shape[1] > len(matrix):  # NumPy is quickest with the longest axis last
+            plus.reduce(np.add(rows[:, None], matrix[..., None], order="C"), 0, out=out[some].T)
+        else:
+            plus.reduce(np.add(rows[..., None], matrix[:, None], order="C"), 0, out=out[some])
 
 
 PLAIN = Arithmetic(np.multiply, np.dot, rescaled=True)
@@ -82,6 +93,41 @@ def backward(
     return beta, ahead
 
 
+def best_scores(layout: ChainLayout, evidence: Table, transition: Table) -> Table:
+    """[t, k]: the best score of a path to label k in row t, less a constant for each piece.
+
+    Best paths soon meet, so a piece's end seldom depends on how it was entered. All the pieces run
+    from a guess, and again from what the one before left, until that stays the same.
+    """
+    (before, after), entering = layout.cuts, np.zeros((len(layout.last), len(transition)))
+    for _ in range(MOST_GUESSES):
+        best, _ = forward(layout, evidence, transition, entering, BEST)
+        leaving = best[layout.last[before]]
+        top = np.nan_to_num(leaving.max(axis=1, keepdims=True), neginf=0)
+        BEST.send(leaving - top, transition, leaving)
+        if np.allclose(leaving, entering[after], ROUNDING, ROUNDING * abs(top)):
+            return best
+        entering[after] = leaving
+    raise Unsettled
+
+
+def traced_back(layout: ChainLayout, best: Table, transition: Table) -> Positions:
+    """Each row's label on the best path. A piece's last label is guessed too, until it stays."""
+    (before, after), labels = layout.cuts, np.empty(len(best), np.intp)
+    labels[layout.last], ends = best[layout.last].argmax(axis=1), layout.last[before]
+
+    def leading_to(rows: Positions | slice, ahead: Positions) -> Positions:
+        return (best[rows].T + transition.take(ahead, axis=1)).argmax(axis=0)
+
+    for _ in range(MOST_GUESSES):
+        for earlier, now in reversed(layout.steps):
+            labels[earlier] = leading_to(earlier, labels[now])
+        if np.array_equal(labels[ends], found := leading_to(ends, labels[after])):
+            return labels
+        labels[ends] = found
+    raise Unsettled
+
+
 def across_cuts(layout: ChainLayout, evidence: Table, transition: Table) -> tuple[Table, Table]:
     """By rank, alpha just before each piece and `ahead` at its end; 0 where its chain stops.
 
@@ -94,8 +140,9 @@ def across_cuts(layout: ChainLayout, evidence: Table, transition: Table) -> tupl
         to_come = np.bincount(layout.chain)[layout.chain] - 1 - layout.place
         prefixes = _running_products(matrices, transition, layout.place)
         suffixes = _running_products(matrices[::-1].mT, transition.T, to_come[::-1])[::-1]
-        behind[layout.rank[later]] = prefixes[later - 1].sum(axis=1)
-        ahead[layout.rank[later - 1]] = suffixes[later].sum(axis=1)
+        before, after = layout.cuts
+        behind[after] = prefixes[later - 1].sum(axis=1)
+        ahead[before] = suffixes[later].sum(axis=1)
     return behind, ahead
 
 
