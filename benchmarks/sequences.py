@@ -1,4 +1,4 @@
-"""Time Baum-Welch and Viterbi beside hmmlearn and the CRF beside CRFsuite, and check that the answers agree.
+"""Time HMMs beside hmmlearn and the CRF beside CRFsuite, and check that the answers agree.
 
     python benchmarks/sequences.py [hmm] [paths] [crf]
 

@@ -40,6 +40,16 @@ def regret(cells: Table | float, cases: float) -> Table:
     return cases * (np.log(a) + (a + 2) * np.log1p(excess) - 1 / c) - np.log(c + 2 / a) / 2
 
 
+def steep_regret(cells: Table | float, cases: float) -> Table:
+    """`regret`, but rising by at least 1 for each cell, which is AIC's price of a parameter.
+
+    The regret levels off as the cells approach the cases in number. A difference of two regrets is
+    then less than what noise gains, where states are about equally common.
+    """
+    bend = cases / (np.e * (np.e - 1))  # the regret's slope is their log C, which is 1 here
+    return regret(np.minimum(cells, bend), cases) + np.maximum(cells - bend, 0)
+
+
 def m_log_m(counts: Table) -> Table:
     """M log M, which is 0 at M = 0."""
     return counts * np.log(counts + (counts == 0))

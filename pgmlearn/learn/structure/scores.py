@@ -3,7 +3,8 @@
     loglik   sum M[u, x] log(M[u, x] / M[u])
     bic      loglik - (log M / 2) q (r - 1)
     qnml     loglik - (regret(q r) - regret(q))
-    sparse   qnml - log n for each parent: among n variables, an arc has prior odds of 1 to n
+    sparse   qnml, with at least 1 taken off for each free parameter, - log n for each parent:
+             among n variables, an arc has prior odds of 1 to n
     bde      sum log G(alpha[u, x], M[u, x]) - sum log G(alpha[u], M[u]),
              with G(a, m) = Gamma(a + m) / Gamma(a) and alpha[u, x] = ess P0(u, x)
     bdeu     bde with alpha[u, x] = ess / (q r)
@@ -20,7 +21,13 @@ import numpy as np
 from pgmlearn.errors import PgmError
 from pgmlearn.inference.evidence import checked_cases
 from pgmlearn.learn.parameters.counting import Indices
-from pgmlearn.learn.parameters.score_terms import checked_ess, log_rising, m_log_m, regret
+from pgmlearn.learn.parameters.score_terms import (
+    checked_ess,
+    log_rising,
+    m_log_m,
+    regret,
+    steep_regret,
+)
 from pgmlearn.learn.structure.case_sets import Counts
 from pgmlearn.learn.structure.family_scores import FamilyScores, Flags, Parents
 from pgmlearn.learn.structure.gaussian_scores import GaussianScorer
@@ -70,8 +77,10 @@ def score(
 
 def penalty(score: str, q: Table | float, r: int, k: Indices | int, cases: float, n: int) -> Table:
     """What a score takes off for a child of r states, whose k parents have q configurations."""
-    if score in ("qnml", "sparse"):
-        return regret(q * r, cases) - regret(q, cases) + k * (log(n) if score == "sparse" else 0)
+    if score == "qnml":
+        return regret(q * r, cases) - regret(q, cases)
+    if score == "sparse":
+        return steep_regret(q * r, cases) - steep_regret(q, cases) + k * log(n)
     return np.multiply(log(cases) / 2 if score == "bic" else 0.0, q) * (r - 1)
 
 

@@ -111,7 +111,25 @@ def test_qnml_takes_off_the_regret_and_sparse_a_prior_for_each_arc(n):
         learn.Scorer(data, name).family("V1", parents) for name in ("loglik", "qnml", "sparse")
     )
     assert loglik - qnml == pytest.approx(exact_regret(24, n) - exact_regret(8, n), abs=0.05)
-    assert qnml - sparse == pytest.approx(2 * log(4))
+    # Each of the 16 free parameters costs at least 1, which is more than its regret with few cases.
+    assert loglik - sparse == pytest.approx(max(16, loglik - qnml) + 2 * log(4))
+
+
+@pytest.mark.parametrize("search", [learn.exact_search, learn.hill_climb])
+@pytest.mark.parametrize(("r", "n"), [(3, 300), (3, 1000), (5, 300), (8, 1000), (20, 300)])
+def test_sparse_finds_no_arcs_among_fair_dice(search, r, n):
+    data = pgm.Dataset(domain([r] * 8), np.random.default_rng(0).integers(r, size=(n, 8)))
+    assert not search(data, "sparse").arcs
+
+
+@pytest.mark.parametrize("r", [3, 4, 5])
+def test_sparse_finds_a_chain_that_was_cut_at_its_quantiles(r):
+    x = np.random.default_rng(r).normal(size=(500, 8))
+    for j in range(1, 8):
+        x[:, j] += 0.6 * x[:, j - 1]
+    data = pgm.Dataset(domain([r] * 8), x.argsort(axis=0).argsort(axis=0) * r // 500)
+    chain = pgm.DAG.from_arcs(data.domain, [(f"V{j}", f"V{j + 1}") for j in range(7)])
+    assert learn.shd(learn.exact_search(data, "sparse"), chain) == 0
 
 
 def test_with_rows_beyond_counting_qnml_predicts_no_better_than_chance():
