@@ -5,6 +5,7 @@ import openpyxl
 import pytest
 from lms_files import canvas_sheet, moodle_sheet, write_csv
 
+from pgmgrade.lms.roster import GradeColumn
 from pgmgrade.lms.systems import read_roster
 from pgmlearn.errors import PgmError
 
@@ -189,3 +190,25 @@ def test_a_sheet_of_ones_own_with_a_sign_of_another_scale_is_refused(tmp_path, t
 def test_a_column_pasted_from_brightspace_keeps_its_scale(tmp_path):
     sheet = roster_of(tmp_path, "id,EM Points Grade <Numeric MaxPoints:100>\nana,\n")
     assert sheet.maximum(sheet.column_for("07_em", ["07_em"]), 3, 8) == 100
+
+
+@pytest.mark.parametrize(
+    ("title", "chapter"),
+    [
+        ("Quiz 1", "quiz_1"),
+        ("Quiz02", "quiz_2"),
+        ("Quiz 10", "quiz_10"),
+        ("HW 1: Quiz 2", "quiz_2"),
+        ("Quiz 3", None),
+        ("Quiz", None),
+        ("Unit 3 test", "unit_3_test"),
+        ("Review (20)", "20_review"),
+        ("Review", None),
+        ("Midterm", "midterm_2027"),
+        ("HW 1: EM", "07_em"),
+        ("Homework 7", None),
+    ],
+)
+def test_numbers_tell_apart_chapters_of_one_topic(title, chapter):
+    names = "07_em 19_review 20_review midterm_2027 quiz_1 quiz_10 quiz_2 unit_2_test unit_3_test"
+    assert GradeColumn(0, title, title).chapter(names.split()) == chapter

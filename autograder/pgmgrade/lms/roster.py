@@ -34,10 +34,13 @@ class GradeColumn:
     name: str  # the title without the system's additions
 
     def chapter(self, chapters: Sequence[str]) -> str | None:
-        """The chapter that it is named after. A number alone, as in "Homework 2", is not enough."""
-        topics = {name: [word for word in words(name) if not word.isdigit()] for name in chapters}
-        named = [name for name, topic in topics.items() if _holds(words(self.name), topic)]
-        return max(named, key=lambda name: len(topics[name]), default=None)
+        """The chapter that it is named after. A number alone, as in "Homework 2", is not enough.
+
+        Numbers tell apart those of one topic. If that leaves a tie, it is named after none.
+        """
+        fits = {name: fit for name in chapters if (fit := _fit(self.name, name))}
+        best = [name for name, fit in fits.items() if fit == max(fits.values())]
+        return best[0] if len(best) == 1 else None
 
 
 class Roster:
@@ -143,6 +146,25 @@ class Roster:
 def listing(columns: Sequence[GradeColumn]) -> str:
     titles = ", ".join(repr(column.title) for column in columns)
     return f"The choices are {titles}." if columns else "It has no column for grades."
+
+
+def _fit(title: str, chapter: str) -> tuple[int, bool, int] | None:
+    """How well a column's title names a chapter, if at all. A chapter's first number may differ."""
+    (heading, shown), (topic, _) = _parts(title), _parts(chapter)
+    name = chapter.lstrip("0123456789")
+    own, numbers = _parts(name)[1], _parts(chapter)[1]
+    if not _holds(heading, topic) or (shown and not own <= shown):
+        return None
+    return len(topic), _holds(words(title), words(name)), len(numbers & shown)
+
+
+def _parts(name: str) -> tuple[list[str], set[str]]:
+    """Its words and its numbers.
+
+    >>> _parts("Quiz02: EM")
+    (['quiz', 'em'], {'2'})
+    """
+    return words(re.sub(r"\d", " ", name)), set(re.findall(r"0*(\d+)", name))
 
 
 def _holds(title: list[str], part: list[str]) -> bool:
