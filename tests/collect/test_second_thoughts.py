@@ -1,5 +1,7 @@
 """The right version keeps its right grade when something is collected, or corrected, later."""
 
+import re
+import shlex
 import shutil
 from functools import partial
 
@@ -148,3 +150,54 @@ def test_an_export_keeps_off_a_sheet_of_one_s_own(root):
 
 def test_a_date_at_the_end_of_the_calendar_is_refused_in_words(root):
     assert "too far off" in pgmgrade(root, "release", "1", "--due", "9999-12-31", status=1)
+
+
+def emailed(root, answers, student, time):
+    (root.parent / "mail.ipynb").write_text(work(root, answers))
+    return pgmgrade(root, "collect", "1", root.parent / "mail.ipynb", "--student", student, *time)
+
+
+def follow(root, advice, *more):
+    """Run the command that the output suggests."""
+    words = shlex.split(re.search(r"pgmgrade (collect \S+ handed_in/\S+ --student \S+)", advice)[1])
+    return pgmgrade(root, *words, *more)
+
+
+@pytest.mark.parametrize("collects_it_again", [False, True])
+def test_an_email_filed_under_the_wrong_student_is_moved(root, collects_it_again):
+    download = {f"{brightspace_name(41, 'Ana', 'Feb 1, 2021 430 PM')}/w.ipynb": work(root)}
+    collect(root, download)
+    time = "--time", "2021-02-02T10:00"
+    emailed(root, MISTAKEN, "ana", time)
+    assert scores(root) == {"ana": 4}
+    if collects_it_again:
+        follow(root, emailed(root, MISTAKEN, "bo", time))
+    else:
+        pgmgrade(root, "collect", "1", f"handed_in/ana/{FIRST}/2.ipynb", "--student", "bo")
+    assert scores(root) == {"ana": 6, "bo": 4}
+    collect(root, download)
+    assert scores(root) == {"ana": 6, "bo": 4}
+
+
+def test_an_email_too_late_to_score_displaces_nothing_until_its_time_is_corrected(root):
+    emailed(root, MISTAKEN, "ana", ("--time", "2021-02-01T10:00"))
+    advice = emailed(root, RIGHT, "ana", ("--time", "2021-03-02T10:00"))
+    assert "too late to score" in advice and scores(root) == {"ana": 4}
+    follow(root, advice, "--time", "2021-02-02T10:00")
+    assert scores(root) == {"ana": 6}
+
+
+def test_a_true_time_past_the_cutoff_brings_back_the_version_that_came_in_time(root):
+    sheet = write_csv(root.parent / "s.csv", canvas_sheet([("Garcia, Ana", 41, "ana")], {}))
+    collect(root, {"garciaana_41_900_w.ipynb": work(root, MISTAKEN)}, "--roster", sheet, day=2)
+    collect(root, {"garciaana_LATE_41_901_w.ipynb": work(root)}, day=20)
+    pgmgrade(root, "collect", "1", "--student", "ana", "--time", "2021-02-19T10:00")
+    assert scores(root) == {"ana": 4}
+
+
+def test_an_older_email_counts_on_the_instructor_s_word_and_the_newer_is_named(root):
+    emailed(root, RIGHT, "ana", ("--time", "2021-02-02T10:00"))
+    advice = emailed(root, MISTAKEN, "ana", ("--time", "2021-02-01T10:00"))
+    assert scores(root) == {"ana": 4}
+    follow(root, advice)
+    assert scores(root) == {"ana": 6}

@@ -2,9 +2,11 @@
 
 from datetime import UTC, date, datetime, timedelta
 
+import nbformat
 import pytest
 from course_steps import edit, pgmgrade, standing
-from tiny_course import FIRST, hand_in
+from lms_files import write_folder
+from tiny_course import FIRST, RIGHT, hand_in
 
 from pgmgrade.course.folder import Course
 from pgmgrade.lms.exchange import TIMESTAMP, write_timestamp
@@ -72,3 +74,20 @@ def test_work_that_comes_after_the_answer_is_out_is_held_for_a_look(graded):
     pgmgrade(graded, "collect", "1", "--accept-guesses")
     pgmgrade(graded, "grade", "1")
     assert standing(graded)["ada"].score == found["ada"].earned
+
+
+def test_work_with_no_time_is_held_if_it_is_collected_after_the_answer_is_out(unreleased):
+    def collect(student):
+        work = nbformat.writes(Course(unreleased).chapter(FIRST).released(RIGHT))
+        folder = write_folder(unreleased.parent / student, {f"{student}/w.ipynb": work})
+        pgmgrade(unreleased, "collect", "1", folder)
+
+    pgmgrade(unreleased, "release", "1", "--due", day(-20), "--points", "why=0")
+    collect("ada")
+    pgmgrade(unreleased, "release", "2")
+    collect("ada")  # again, which must not make it any later
+    collect("bob")
+    pgmgrade(unreleased, "grade", "1")
+    found = standing(unreleased)
+    assert found["ada"].score == 6
+    assert found["bob"].score is None and "gave away" in found["bob"].reason

@@ -155,6 +155,8 @@ def _carry_out(sorting: Sorting, accept_guesses: bool = False) -> Collected:
             result.unchanged.append(student)
         for item in answered:
             item.dismiss(course)
+        for version in (arrival.version for arrival in arrivals if arrival.version.chosen):
+            result.notes += _passed_over(versions, version.digest)
         late = deadlines.lateness(student)
         if late.doubt:
             result.doubts[student] = late.doubt
@@ -202,6 +204,18 @@ def _keep(
         obsolete += [item for item in own if kept.chosen or not kept.is_before(_dated(item))]
         kept.answers = [item for item in own if kept.chosen or _dated(item).is_before(kept)]
     return obsolete
+
+
+def _passed_over(versions: Versions, chosen: str) -> Iterator[str]:
+    """What the instructor might not expect, after choosing the version with this digest."""
+    who, own, newest = versions.student, versions.find(chosen), versions.newest()
+    if own and file_digest(versions.submitted) != chosen:
+        yield (
+            f"That notebook is too late to score, so another of {who}'s counts. "
+            f"If its time is wrong: {versions.command(own, who)} --time WHEN"
+        )
+    elif newest and newest is not own:
+        yield f"It counts in place of a newer one. For that: {versions.command(newest, who)}"
 
 
 def _dated(item: Unplaced) -> WorkVersion:

@@ -106,9 +106,10 @@ class Deadlines:
 
     def _after_answers(self, timing: Timing) -> str:
         """Which answers were out by the time that the work came, if any that carry points were."""
-        time = timing.time or (timing.collected if timing.late else None)
+        time = timing.time or (None if timing.late is False else timing.collected)
         if self.revealed and time and time > self.revealed:
-            return "It came after a later chapter's kit gave away some of its answers"
+            came = "It came" if timing.time else "It has no time, and was collected"
+            return f"{came} after a later chapter's kit gave away some of its answers"
         time = timing.time or timing.collected  # it was not there to be returned
         if self.solved and time and time > self.solved and self._problems_count:
             return "It came after the worked solutions of its problems were returned"

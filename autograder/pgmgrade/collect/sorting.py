@@ -1,7 +1,7 @@
 """Deciding whose each notebook is, or why it cannot be placed. Nothing is written here."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, tzinfo
 from pathlib import Path
@@ -127,11 +127,23 @@ class Sorting:
         version = self._arrive(student, entry, claim, choice)
         version.chosen, version.timed_by_hand = True, time is not None
         version.placed = claim if claim.system != BY_HAND else None
-        if earlier and owner != student.id and earlier.placed:
+        if earlier and owner != student.id and (earlier.placed or _only_by_hand(earlier)):
             self.misplaced = owner, earlier.digest
             self.notes.append(f"It is taken from {owner}. For both to have it, collect a copy.")
         elif earlier and owner != student.id:
             self.notes.append(f"{owner} has this notebook too, and keeps it.")
+        elif not earlier:
+            self.notes += self._given_to_others(version.digest, student.id)
+
+    def _given_to_others(self, digest: str, student: str) -> Iterator[str]:
+        """Partners may share a notebook. But the instructor may mean to correct a slip."""
+        for other in self.course.students():
+            versions = Versions(self.course, other, self.chapter)
+            if other != student and (same := versions.find(digest)) and _only_by_hand(same):
+                yield (
+                    f"You gave {other} this notebook too. To take it from them: "
+                    f"{versions.command(same, student)}"
+                )
 
     def _kept_as(self, file: Path) -> tuple[str, WorkVersion | None]:
         """Whose version this is, and which, if it is the path of one that we keep."""
@@ -221,3 +233,8 @@ class Sorting:
         ids, content = tuple(each.id for each in owners), file_digest(file) if file else ""
         item = Unplaced(self.chapter, entry.label, reason, ids, content, claim, placeable)
         self.refused.append((item, file))
+
+
+def _only_by_hand(version: WorkVersion) -> bool:
+    """Whether nothing but the instructor's word says whose it is."""
+    return version.origins.keys() == {BY_HAND}

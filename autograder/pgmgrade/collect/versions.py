@@ -3,6 +3,7 @@
 They are kept under handed_in/STUDENT/CHAPTER/. The one that counts is copied to submitted/.
 """
 
+import shlex
 from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
@@ -96,6 +97,12 @@ class Versions:
     def find(self, digest: str) -> WorkVersion | None:
         return next((version for version in self.all if version.digest == digest), None)
 
+    def command(self, version: WorkVersion, student: str) -> str:
+        """What makes this version count for that student, as typed in the course's folder."""
+        chapter = self.folder.name
+        path = f"handed_in/{self.student}/{chapter}/{version.file}"
+        return shlex.join(["pgmgrade", "collect", chapter, path, "--student", student])
+
     def add(self, new: WorkVersion, file: Path, trust_date: bool = False) -> WorkVersion:
         """Keep `file`, or note that it came again. Unpacking redates files, so only a date
         inside a zip is trusted to show that an earlier version was handed in anew."""
@@ -171,10 +178,10 @@ class Versions:
                 version.accepted = late.days
 
     def counted(self, deadlines: Deadlines) -> WorkVersion | None:
-        """The instructor's choice, else the newest version that is not too late to score."""
+        """The instructor's choice, else the newest; but if possible, not one too late to score."""
         judged = [(version, deadlines.judge(self.student, version)) for version in self.all]
-        scoring = [version for version, late in judged if late.share < 1 or late.doubt]
-        return _newest([version for version in self.all if version.chosen] or scoring or self.all)
+        fit = [version for version, late in judged if late.share < 1 or late.doubt] or self.all
+        return _newest([version for version in fit if version.chosen] or fit)
 
     def settle(self, deadlines: Deadlines, afresh: bool = False) -> bool:
         """Put the version that counts under submitted/. Return whether anything there changed."""
