@@ -153,8 +153,9 @@ def by_label(values: Any, names: Sequence[str], axis: int = -1) -> Any:
     """A pandas object whose labels are these names, put in their order. Anything else as it is."""
     if not hasattr(values, "iloc"):
         return values
-    labels = list(values.axes[axis])
-    texts, is_default = list(map(str, labels)), labels == list(range(len(labels)))
+    labels = values.axes[axis]
+    texts = list(map(str, labels))
+    is_default = labels.dtype.kind == "i" and list(labels) == list(range(len(labels)))
     if is_default or sorted(texts) != sorted(names):
         return values
     return values.take(list(map(texts.index, names)), axis=axis % values.ndim)

@@ -10,7 +10,7 @@ import numpy as np
 
 from pgmlearn.arguments import Seed, check_count, random_generator
 from pgmlearn.errors import PgmError
-from pgmlearn.model.dag import DAG
+from pgmlearn.model.dag import DAG, by_label
 from pgmlearn.model.measurements import Measurements, checked_measurements, real_domain
 from pgmlearn.model.network import Network, Table, checked_graph
 
@@ -83,7 +83,8 @@ class GaussianNetwork(Network[LinearGaussian]):
 def _checked_cpd(name: str, parents: tuple[str, ...], given: LinearGaussian) -> LinearGaussian:
     try:
         intercept, weights, variance = given
-        cpd = LinearGaussian(float(intercept), tuple(map(float, weights)), float(variance))
+        weights = tuple(map(float, by_label(weights, parents)))
+        cpd = LinearGaussian(float(intercept), weights, float(variance))
     except (TypeError, ValueError, OverflowError):
         raise PgmError(f"{name} needs the numbers (intercept, [weights], variance).") from None
     if len(cpd.weights) != len(parents):

@@ -170,3 +170,61 @@ def test_last_rows_of_statistics_are_no_cases(tmp_path, cases, statistics):
 def test_a_last_case_may_be_called_max(tmp_path, total):
     (path := tmp_path / "t.csv").write_text(f"name,x\nAda,1.5\nMin,2.5\nMax,0.5\n{total}")
     assert len(pgm.read_measurements(path, ["x"])) == 3
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["Mean", "StDev", "N"],
+        ["N", "Mean", "Std. Dev.", "Minimum", "Maximum"],
+        ["Min", "Max", "Mean:"],
+        ["Median", "Avg", "S.E."],
+        ["count", "mean", "std", "min", "5%", "max"],
+    ],
+)
+def test_statistics_as_people_label_them_are_no_cases(tmp_path, labels):
+    names = [f"plot {i}" for i in range(20)] + labels
+    frame = pd.DataFrame({"x": np.sqrt(np.arange(len(names)))}, names)
+    frame.to_csv(tmp_path / "t.csv")
+    for source in (tmp_path / "t.csv", frame, frame.rename_axis("name"), frame.reset_index()):
+        assert np.array_equal(pgm.read_measurements(source, ["x"]).values, frame[:20])
+
+
+@pytest.mark.parametrize("names", ["E W S N", "1% 5% 10% 20%", "OR PA SC SD", "Q2 Q4 Q1 Q3"])
+def test_cases_with_short_names_are_kept_above_a_total(names):
+    frame = pd.DataFrame({"x": [1.5, 0.5, 2.5, 1.0, 5.5]}, [*names.split(), "Total"])
+    assert pgm.read_measurements(frame).column("x").tolist() == [1.5, 0.5, 2.5, 1.0]
+
+
+def test_a_row_of_unknown_kind_below_a_mean_is_refused(tmp_path):
+    (path := tmp_path / "t.csv").write_text("name,x\nAda,1.5\nBo,2.5\nMean,2\nKurtosis,0.5\n")
+    with pytest.raises(pgm.PgmError, match=r"line 4: a row marked 'mean' stands above .*kurtosis"):
+        pgm.read_measurements(path, ["x"])
+
+
+@pytest.mark.parametrize("kind", ["float64", "float32", "int16", "uint8", "Int64", "Float64"])
+def test_a_frame_s_numbers_are_read_as_its_text_would_be(kind):
+    frame = pd.DataFrame({"x": [3, 1, 99, 1, 8], "y": [7, 2, 2, 9, 4]}).astype(kind)
+    for source in (frame, frame.astype(str)):
+        assert pgm.read_measurements(source).column("x").tolist() == [3, 1, 99, 1, 8]
+        with pytest.raises(pgm.PgmError, match="row 2, column x: a value is missing"):
+            pgm.read_measurements(source, missing=99)
+        with pytest.raises(pgm.PgmError, match="row 3, column y: a value is missing"):
+            pgm.read_measurements(source.where(frame != 9))
+
+
+# What R 4 writes for a frame with a gap in its first row, and an odd cell in its last column.
+ODD_IN_R = [
+    '"A" "B"\n"Mazda RX4" NA 1\n"Mazda RX4 Wag" "NA" 2\n',
+    '"","A","B"\n"1",NA,2020-01-02 10:30:00\n"2","NA",2020-01-03 11:00:00\n',
+    '"";"A";"B"\n"1";NA;1,5e-07\n"2";"NA";2\n',
+    '"A","B"\nNA,"two\nlines"\n"NA","one"\n',
+    '"A","B"\nNA,"C:\\data\\"\n"NA","a ""b"""\n',
+    '"A","B"\nNA,"say \\"hi\\", then go"\n"NA","b"\n',
+]
+
+
+@pytest.mark.parametrize("text", ODD_IN_R)
+def test_an_odd_cell_does_not_hide_that_a_table_is_from_r(tmp_path, text):
+    data = read(tmp_path, text).data
+    assert data.states("A") == ("NA",) and data.column("A").tolist() == [pgm.MISSING, 0]

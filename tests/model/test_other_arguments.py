@@ -26,6 +26,18 @@ def test_a_table_s_labels_are_matched_to_the_states():
     assert NETWORK.with_cpds({"B": pd.DataFrame(NETWORK.cpd("B"))}) == NETWORK  # 0 and 1 by default
 
 
+def test_false_and_true_are_labels_and_not_positions():
+    shares = pd.Series([True, False, False, False]).value_counts(normalize=True)
+    network = pgm.BayesianNetwork(pgm.DAG({"A": ["True", "False"]}), {"A": shares})
+    assert network.cpd("A").tolist() == [0.25, 0.75]
+
+
+def test_the_weights_of_parents_are_matched_by_their_labels():
+    dag = pgm.DAG({name: ["x"] for name in "abc"}, {"c": ["a", "b"]})
+    cpds = {"a": (0, [], 1), "b": (0, [], 1), "c": (0, pd.Series({"b": 2.0, "a": 5.0}), 1)}
+    assert pgm.GaussianNetwork(dag, cpds).cpd("c").weights == (5, 2)
+
+
 def test_a_masked_code_is_a_gap():
     codes = np.ma.array([[0, 1]], np.uint8, mask=[[False, True]])
     assert pgm.Dataset(GRAPH, codes).codes.tolist() == [[0, pgm.MISSING]]

@@ -26,7 +26,7 @@ from pgmlearn.formats.tables.layout import (
     find_header,
     preview,
 )
-from pgmlearn.formats.tables.r_tables import as_plain_table, separator_of_r
+from pgmlearn.formats.tables.r_tables import from_r
 from pgmlearn.formats.text import decode
 from pgmlearn.model.dataset import Dataset
 from pgmlearn.wording import plain
@@ -47,8 +47,8 @@ class TextPage:
             self.content, self.text = content, re.sub(r'(?m)" +(?=[\t;,|]|$)', '"', self.text)
         # In a .csv file, a space is part of a value.
         marks = SEPARATORS if typed or re.search(r"(?i)\.[ct]sv", source) else [*SEPARATORS, " "]
-        if not typed and (from_r := separator_of_r(self.text)):
-            self.text, marks = as_plain_table(self.text, *from_r), [from_r[0]]
+        if not typed and (rewritten := from_r(self.text)):
+            self.text, marks = rewritten[0], [rewritten[1]]
         previews = {mark: preview(_lenient(_rows(self.text, mark, source))) for mark in marks}
         best = max(marks, key=lambda mark: _plausibility(previews[mark], mark, names))
         splits = _usual_width(previews[best])[0] > 1 or best_named_row(previews[best], names)[0] > 1

@@ -10,6 +10,7 @@ from itertools import islice, pairwise
 from typing import NamedTuple, cast
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from pgmlearn.errors import PgmError, check_number
 from pgmlearn.formats.labels import folded, is_usual_mark, loose, number, tidy
@@ -24,6 +25,7 @@ Edits = Mapping[tuple[int, int], float]  # new numbers, by line and column
 PREVIEW_ROWS = 100
 PREVIEW_LINES = 100_000
 PREVIEW_CELLS = 500_000
+MOST_SUMMARY_ROWS = 12
 # Few enough to stay in the processor's cache between being split and being coded.
 BLOCK_CELLS = 4_000
 # As 5, <5, −.5 and an accountant's (2.5) do, but not the units 1/s or a column's number (2).
@@ -71,6 +73,9 @@ class Cases:
     unescape: Callable[[str], str] = str
     # States that the source itself declares, by column.
     categories: dict[int, list[str]] = field(default_factory=dict)
+    # A data frame's columns that are stored as numbers, and the end of an index with no name.
+    numbers: Mapping[int, ArrayLike] = field(default_factory=dict)
+    last_labels: Sequence[str] = ()
     # True where every variable has its own name as a valid cell, so a row may equal the header.
     header_is_a_case: bool = False
     # A row below the header that seems to give units. It is skipped.

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
+from functools import cache, cached_property
+from itertools import filterfalse, islice
 from math import nan
 
 import numpy as np
@@ -23,6 +25,7 @@ SPELLINGS = {
     )
     for mark, other in (".,", ",.")
 }
+CELLS_TRIED = 1_000  # a column with no number among its first values is text
 ACCOUNTANTS_MINUS = re.compile(r"^\(([^()]+)\)$|^(.+)-$")
 
 
@@ -41,23 +44,42 @@ def readings(cell: str) -> dict[str, float]:
 
 
 class NumberColumn:
-    """A packed column that may hold numbers. `gap_marks` are the user's own for a missing value."""
+    """A packed column that may hold numbers, or numbers that `need_no_look`.
 
-    def __init__(self, packed: str, gap_marks: Sequence[str]) -> None:
-        self._plain = _plain_numbers(packed, gap_marks)
-        self.cells = packed.split("\0") if self._plain is None else []
-        # The readings of each distinct cell that is not a gap, in the order of the cases.
-        distinct, own = dict.fromkeys(self.cells), mark_matcher(gap_marks)
-        self._readings = {x: readings(x) for x in distinct if not (is_usual_mark(x) or own.find(x))}
-        # The decimal marks that some cell leaves in no doubt.
-        self.marks = {mark for r in self._readings.values() if len(r) == 1 for mark in r}
+    `gap_marks` are the user's own for a missing value.
+    """
+
+    def __init__(self, column: str | Table, gap_marks: Sequence[str]) -> None:
+        self._packed, self._own_marks = "", mark_matcher(gap_marks)
+        self._plain: Table | None
+        if isinstance(column, str):
+            self._packed, self._plain = column, _plain_numbers(column, gap_marks)
+        else:
+            self._plain = column
+        self.cells = self._packed.split("\0") if self._plain is None else []
+
+    def _is_gap(self, cell: str) -> bool:
+        return is_usual_mark(cell) or bool(self._own_marks.find(cell))
+
+    @cached_property
+    def _readings(self) -> dict[str, dict[str, float]]:
+        """Those of each distinct cell that is not a gap, in the order of the cases."""
+        return {x: readings(x) for x in dict.fromkeys(self.cells) if not self._is_gap(x)}
+
+    @cached_property
+    def marks(self) -> set[str]:
+        """The decimal marks that some cell leaves in no doubt."""
         if self._plain is not None:
-            self.marks = {mark for mark in SPELLINGS if mark in packed}
+            return {mark for mark in SPELLINGS if mark in self._packed}
+        return {mark for r in self._readings.values() if len(r) == 1 for mark in r}
 
     def is_numeric(self) -> bool:
         """Whether most of what it holds is numbers. The rest will then be taken for slips."""
         if self._plain is not None:
             return True
+        first = islice(filterfalse(cache(self._is_gap), self.cells), CELLS_TRIED)
+        if not any(map(readings, first)):
+            return False
         filled = [bool(self._readings[x]) for x in self.cells if x in self._readings]
         return 2 * sum(filled) > len(filled)
 
@@ -99,7 +121,12 @@ def _plain_numbers(packed: str, gap_marks: Sequence[str]) -> Table | None:
         values = np.loadtxt([packed.replace(",", ".")], delimiter="\0", comments=None, ndmin=1)
         cells = re.finditer(r"[^\0]+", packed)
         sure = not marks or any(readings(cell[0]).keys() == marks for cell in cells)
-        gaps = [value for mark in gap_marks for value in readings(mark).values()]
-        if sure and (abs(values) <= LARGEST).all() and not np.isin(values, gaps).any():
+        if sure and need_no_look(values, gap_marks):
             return values
     return None
+
+
+def need_no_look(values: Table, gap_marks: Sequence[str]) -> bool:
+    """Whether none of these numbers is a gap, or past the limit."""
+    gaps = [value for mark in gap_marks for value in readings(mark).values()]
+    return bool((abs(values) <= LARGEST).all() and not np.isin(values, gaps).any())

@@ -3,16 +3,17 @@
 import re
 from collections import Counter, deque
 from collections.abc import Collection, Mapping, Sequence
-from itertools import chain, islice, takewhile
+from itertools import chain, islice
 from shlex import quote
 
 import numpy as np
 
 from pgmlearn.errors import PgmError
-from pgmlearn.formats.labels import folded, is_usual_mark
+from pgmlearn.formats.labels import is_usual_mark
 from pgmlearn.formats.tables.columns import OpenColumn
 from pgmlearn.formats.tables.layout import Block, Cases, Cells
-from pgmlearn.formats.tables.numbers import NumberColumn, readings
+from pgmlearn.formats.tables.numbers import NumberColumn, need_no_look, readings
+from pgmlearn.formats.tables.summaries import skip_summaries
 from pgmlearn.model.measurements import Measurements
 from pgmlearn.model.network import Table
 from pgmlearn.wording import counted, listed
@@ -22,8 +23,6 @@ SURVEY_CASES, SURVEY_CELLS = 2_000, 200_000
 ID_HEADING = re.compile(
     r"(?:^|[ _.-])(?i:id|no\.?|nr\.?|#)$|[a-z]I[Dd]$|^(?i:id[ _.-]|index$|row$)"
 )
-SUMMARY = re.compile(r"(?:grand )?(?:totals?|sum|mean|average):?")
-STATISTIC = re.compile(rf"{SUMMARY.pattern}|(?:count|median|min|max|std|sd|var|(?:25|50|75)%):?")
 
 
 def looks_numeric(
@@ -96,7 +95,7 @@ def read_numbers(
             f"{table.source} has no header: its first row ({listed(positions, 4)}) holds numbers. "
             "Add a row of variable names above it."
         )
-    texts = _gather(table, positions)
+    texts = _gather(table, positions, marks)
 
     def read(x: str, numbers: NumberColumn) -> Table:
         return numbers.values(decimal_marks, lambda m, why: table.refusal(table.lines[m], x, why))
@@ -131,36 +130,22 @@ def read_numbers(
     return Measurements(names, cases)
 
 
-def _gather(table: Cases, positions: Mapping[str, int]) -> dict[str, str]:
-    """Each column's packed text. Last rows that sum up the rest are left out, also of `lines`."""
-    parts: dict[str, list[str]] = {x: [] for x in positions}
+def _gather(table: Cases, positions: Mapping[str, int], marks: list[str]) -> dict[str, str | Table]:
+    """Each column's packed text, or a frame's numbers, without last rows that sum up the rest."""
+    stored = {x: table.numbers[j] for x, j in positions.items() if j in table.numbers}
+    arrays = {x: np.asarray(column, float) for x, column in stored.items()}
+    arrays = {x: values for x, values in arrays.items() if need_no_look(values, marks)}
+    parts: dict[str, list[str]] = {x: [] for x in positions if x not in arrays}
     ending = deque[Block](maxlen=2)
     for block in table.read():
         ending.append(block)
-        for x, j in positions.items():
-            parts[x].append(block.packed(j))
-    texts = {x: "\0".join(parts.pop(x)) for x in positions}
-    for j in range(len(table.header)):
-        for label in _summaries(ending, j):
-            table.notes.append(
-                f"Skipped {table.unit} {table.lines.pop()}, which is marked {label!r}."
-            )
-            texts = {x: texts.pop(x).rpartition("\0")[0] for x in positions}
-        if table.lines[-1] != ending[-1].lines[-1]:
-            break
-    return texts
-
-
-def _summaries(ending: Sequence[Block], j: int) -> list[str]:
-    """The labels of such rows in column j, last first. A Max above them may be a name."""
-    if not STATISTIC.fullmatch(folded(ending[-1].packed(j).rpartition("\0")[2])):
-        return []
-    cells = [folded(cell) for block in ending for cell in block.column(j).texts()]
-    counts = Counter(cells)
-    labels = list(takewhile(lambda x: STATISTIC.fullmatch(x) and counts[x] == 1, cells[:0:-1]))
-    while labels and not (SUMMARY.fullmatch(labels[-1]) or labels[-2:] == ["mean", "count"]):
-        labels.pop()
-    return labels
+        for x in parts:
+            parts[x].append(block.packed(positions[x]))
+    rows = len(table.lines)
+    skip_summaries(table, ending)
+    n = len(table.lines)
+    texts = {x: "\0".join(parts.pop(x)).rsplit("\0", rows - n)[0] for x in list(parts)}
+    return {**texts, **{x: values[:n] for x, values in arrays.items()}}
 
 
 def _is_id(name: str, values: Table) -> bool:

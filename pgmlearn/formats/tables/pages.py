@@ -12,7 +12,7 @@ import numpy as np
 from pgmlearn.errors import PgmError, check_number
 from pgmlearn.formats.limits import MAX_CELLS, MAX_RECORDS_BYTES, MAX_TABLE_BYTES
 from pgmlearn.formats.tables.delimited import TextPage
-from pgmlearn.formats.tables.layout import Block, Cases, Cells
+from pgmlearn.formats.tables.layout import MOST_SUMMARY_ROWS, Block, Cases, Cells
 from pgmlearn.formats.text import FilePath, read_bytes
 from pgmlearn.model.memory import chunks
 
@@ -63,6 +63,8 @@ def frame_cases(frame: pd.DataFrame) -> Cases:
     for j, kind in enumerate(frame.dtypes):
         if isinstance(kind, pd.CategoricalDtype):
             table.categories[j] = list(map(str, kind.categories))
+    table.numbers = {j: frame.iloc[:, j] for j, x in enumerate(frame.dtypes) if x.kind in "iuf"}
+    table.last_labels = list(map(str, frame.index[-MOST_SUMMARY_ROWS - 1 :]))
     return table
 
 

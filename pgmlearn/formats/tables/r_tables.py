@@ -6,26 +6,53 @@ row with its name, and leaves that column out of the header.
 
 import re
 
-QUOTED = r'"(?:[^"\\\n]|\\.|"")*+"'
-BARE = r"NA|NaN|-?Inf|TRUE|FALSE|[-+\d][-+\d.:e]*+"
-LINES_SEEN = 50
+# Text in quotes, by how a quotation mark within it is written. R leaves a backslash as it is.
+QUOTINGS = {'""': r'"(?:[^"]++|"")*+(?:"|\Z)', '\\"': r'"(?:[^"\\]++|\\"?)*+(?:"|\Z)'}
+MASKED = r'"\d++"'
+LINES_SEEN, CHARACTERS_SEEN = 50, 200_000
 
 
-def separator_of_r(text: str) -> tuple[str, bool] | None:
-    """If R wrote this text, its separator and whether its rows have names with no heading."""
-    header, *rows = [line for line in text[:200_000].split("\n")[:-1][:LINES_SEEN] if line] or [""]
+def from_r(text: str) -> tuple[str, str] | None:
+    r'''If R wrote this: the text with every column headed, CSV's quoting and our mark for a gap,
+    and its separator.
+
+    >>> print(from_r('"A" "B"\n"1" "NA" NA\n"2" "a \\"b\\"" 7\n')[0], end="")
+    "" "A" "B"
+    "1" "NA" ?
+    "2" "a ""b""" 7
+    '''
+    start = "\n".join(text[:CHARACTERS_SEEN].split("\n")[: LINES_SEEN + 1])
+    for inner_quote, quoted in QUOTINGS.items():
+        if layout := _layout(_masked(start, quoted)):
+            mark, has_row_names = layout
+            text = _with_gaps(text.replace(inner_quote, '""'), mark)
+            return f'""{mark}' * has_row_names + text, mark
+    return None
+
+
+def _masked(text: str, quoted: str) -> list[str]:
+    """The whole lines, with a number for what stands in quotes. Equal texts share theirs."""
+    numbers: dict[str, int] = {}
+    masked = re.sub(quoted, lambda found: f'"{numbers.setdefault(found[0], len(numbers))}"', text)
+    return [line for line in masked.split("\n")[:-1] if line]
+
+
+def _layout(lines: list[str]) -> tuple[str, bool] | None:
+    """If R wrote these lines, their separator and whether the rows have names with no heading."""
+    header, *rows = lines or [""]
     for mark in ",;\t ":
-        cell = rf"{QUOTED}|{BARE}" + r"(?:,\d++)?" * (mark != ",")
-        if re.fullmatch(rf"{QUOTED}(?:{mark}{QUOTED})*+", header):
-            width, name = len(re.findall(QUOTED, header)), QUOTED
-            if _all_fit(rows, rf"(?:{cell})(?:{mark}(?:{cell})){{{width - 1}}}"):
+        # A number, a date or a time.
+        cell = rf"{MASKED}|NA|NaN|-?Inf|TRUE|FALSE|[-+\d][-+\d.:e{', '.replace(mark, '')}]*+"
+        if re.fullmatch(rf"{MASKED}(?:{mark}{MASKED})*+", header):
+            name = MASKED
+            if _all_fit(rows, rf"(?:{cell})(?:{mark}(?:{cell})){{{header.count(mark)}}}"):
                 return mark, False
         elif mark.isspace():  # with quote=FALSE, only the rows' numbers tell
-            width, name, cell = header.count(mark) + 1, r"\d++", rf"[^{mark}]++"
+            name, cell = r"\d++", rf"[^{mark}]++"
         else:
             continue
         distinct = len({row.partition(mark)[0] for row in rows}) == len(rows)
-        if distinct and _all_fit(rows, rf"{name}(?:{mark}(?:{cell})){{{width}}}"):
+        if distinct and _all_fit(rows, rf"{name}(?:{mark}(?:{cell})){{{header.count(mark) + 1}}}"):
             return mark, True
     return None
 
@@ -34,18 +61,8 @@ def _all_fit(rows: list[str], pattern: str) -> bool:
     return bool(rows) and all(re.fullmatch(pattern, row) for row in rows)
 
 
-def as_plain_table(text: str, mark: str, has_row_names: bool) -> str:
-    r'''The same lines with a heading for every column, our mark for a gap, and CSV's quoting.
-
-    >>> print(as_plain_table('"A" "B"\n"1" "NA" NA\n"2" "a \\"b\\"" 7', " ", True))
-    "" "A" "B"
-    "1" "NA" ?
-    "2" "a ""b""" 7
-    '''
+def _with_gaps(text: str, mark: str) -> str:
+    """Our mark for each bare NA below the header."""
     gap = '""' if '"?"' in text else "?"
-    if has_row_names or mark.isspace():
-        text = text.replace('\\"', '""')
-    cells = rf'("[^"]*+"(?:{mark}?"[^"]*+")*+)|(?<![^{mark}\n])NA(?![^{mark}\n])'
-    header, _, body = text.partition("\n")
-    body = re.sub(cells, lambda found: found[1] or gap, body) if "NA" in body else body
-    return f'""{mark}' * has_row_names + f"{header}\n{body}"
+    cells = rf'(\A[^"\n]++|"[^"]*+"(?:{mark}?"[^"]*+")*+)|(?<![^{mark}\n])NA(?![^{mark}\n])'
+    return re.sub(cells, lambda found: found[1] or gap, text) if "NA" in text else text
