@@ -75,6 +75,10 @@ def test_a_fit_in_place_of_its_model_is_named(use):
         (lambda: pgm.hide(DATA, ["A"]), "between 0 and 1"),
         (lambda: pgm.hide(DATA.to_frame(), 0.1), "Expected a Dataset"),
         (lambda: learn.hill_climb(DATA, start=learn.pc(DATA)), "must be a DAG"),
+        (lambda: learn.observed_score(GRAPH, DATA), "Fit it first"),
+        (lambda: learn.observed_score(NETWORK, DATA.to_frame()), "Expected a Dataset"),
+        (lambda: learn.family_counts(DATA.to_frame(), ["A"]), "Expected a Dataset"),
+        (lambda: learn.shd([("A", "B")], GRAPH), "Expected a DAG"),
     ],
 )
 def test_another_kind_of_argument_is_refused_in_words(call, words):

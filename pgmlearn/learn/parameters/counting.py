@@ -11,7 +11,7 @@ from pgmlearn.errors import PgmError, TooLargeError
 from pgmlearn.inference import MAX_CLIQUE
 from pgmlearn.inference.evidence import checked_cases
 from pgmlearn.model.dag import DAG
-from pgmlearn.model.dataset import MISSING, Codes, Dataset
+from pgmlearn.model.dataset import MISSING, Codes, Dataset, checked_dataset
 from pgmlearn.model.memory import chunks
 from pgmlearn.model.network import BayesianNetwork, Table, Tables, checked_graph
 
@@ -41,7 +41,7 @@ def family_counts(data: Dataset, family: Sequence[str]) -> Table:
     [[0.0, 2.0], [1.0, 0.0]]
     """
     names = [family] if isinstance(family, str) else family
-    require_no_gaps(data, names)
+    require_no_gaps(checked_dataset(data), names)
     return _joint_counts(data, names)
 
 

@@ -8,7 +8,7 @@ from pgmlearn.arguments import check_ess
 from pgmlearn.errors import PgmError
 from pgmlearn.inference.queries import family_marginals
 from pgmlearn.learn.parameters.counting import Structure, as_dag, counts
-from pgmlearn.model.dataset import Dataset
+from pgmlearn.model.dataset import Dataset, checked_dataset
 from pgmlearn.model.network import BayesianNetwork, Table, Tables
 
 
@@ -83,6 +83,6 @@ def fit_bayes(
 
 def require_cases(data: Dataset) -> None:
     """Refuse data from which nothing can be learned."""
-    if not data.total_weight:
+    if not checked_dataset(data).total_weight:
         reason = "every case has weight 0" if len(data) else "the data have no cases"
         raise PgmError(f"There is nothing to learn from: {reason}.")

@@ -170,9 +170,9 @@ def compare_graphs(graph: Graph, reference: Graph, *, as_classes: bool = True) -
     By default their equivalence classes are compared, so that an arc which the data could not
     have oriented is no error. With `as_classes=False`, a DAG's arcs are taken as drawn.
     """
+    ours, theirs = _edges(graph, as_classes), _edges(reference, as_classes)
     if strangers := sorted(set(graph.variables) ^ set(reference.variables)):
         raise PgmError(f"Only one of the two graphs has {', '.join(strangers)}.")
-    ours, theirs = _edges(graph, as_classes), _edges(reference, as_classes)
     shared = [pair for pair in ours if pair in theirs]
     return Comparison(
         found=tuple(ours[pair][0] for pair in shared if ours[pair] == theirs[pair]),

@@ -32,7 +32,7 @@ from pgmlearn.learn.structure.search import RESTARTS, search
 from pgmlearn.learn.structure.trees import chow_liu
 from pgmlearn.model.dag import DAG
 from pgmlearn.model.dataset import MISSING, Dataset, checked_dataset
-from pgmlearn.model.network import BayesianNetwork
+from pgmlearn.model.network import BayesianNetwork, checked_network
 
 # Each case is completed this many times, or fewer if that is enough to make so many in all.
 COPIES, COMPLETIONS = 20, 20_000
@@ -98,9 +98,9 @@ def observed_score(
     Cheeseman and Stutz's approximation: BDeu(D*) + log P(D | theta) - log P(D* | theta), where D*
     is the expected counts. On complete data it is exact.
     """
-    ess = _checked_ess(score, ess)
+    ess, dag = _checked_ess(score, ess), checked_network(network).dag
     require_cases(data)
-    total, counts = NetworkLikelihood(network.dag, data).expected_counts(network.cpds)
+    total, counts = NetworkLikelihood(dag, data).expected_counts(network.cpds)
     for x, alpha in bdeu_prior(network, ess).items():
         m, theta = counts[x], network.cpd(x)
         if score in PENALISED:
