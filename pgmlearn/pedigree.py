@@ -247,7 +247,7 @@ class Family:
                 "with the same id for full siblings and different ids for half siblings."
             )
         if person.father == person.mother:
-            return f"{person.father} is given as both father and mother."
+            return f"{person.father} is given as both father and mother. A founder has 0 for both."
         wrong_sex = {"father": "female", "mother": "male"}
         for role, parent in zip(wrong_sex, person.parents, strict=True):
             if parent not in self._by_id:

@@ -91,7 +91,8 @@ def test_a_gaussian_network_is_not_called_bif(run):
         (["1,234", "2,5"], "7", [1.234, 2.5]),
         (["1,234", "2.5"], "7", [1234, 2.5]),
         (["1.234", "1.234,5"], "7", [1234, 1234.5]),
-        (["1.234", "2.500"], "7", [1.234, 2.5]),
+        (["1.234", "2.500"], "0.5", [1.234, 2.5]),
+        (["1.234", "2.500"], "7", None),
         (["1,234", "2,500"], "0,5", [1.234, 2.5]),
         (["1 234", "−2e-3"], "7", [1234, -0.002]),
         (["(1.5)", "2.5-"], "7", [-1.5, -2.5]),
@@ -110,6 +111,22 @@ def test_a_number_follows_its_neighbours_or_is_refused(tmp_path, cells, beside, 
             pgm.read_measurements(path, ["x", "y"])
     else:
         assert pgm.read_measurements(path, ["x", "y"]).column("x").tolist() == expected
+
+
+def test_three_places_are_decimals_unless_the_file_hints_at_a_decimal_comma(tmp_path):
+    (path := tmp_path / "a.tsv").write_text("x\ty\n36.630\t80\n33.405\t75\n")
+    assert pgm.read_measurements(path, ["x"]).column("x").tolist() == [36.63, 33.405]
+    path.write_text("x\ty\n36.630\t80,2\n33.405\t75\n")
+    assert pgm.read_measurements(path, ["x", "y"]).column("x").tolist() == [36630, 33405]
+    with pytest.raises(pgm.PgmError, match=r"could be 36\.6300 or 36630"):
+        pgm.read_measurements(path, ["x"])
+
+
+def test_the_column_that_cannot_be_read_is_the_one_that_is_named(run):
+    frame = FRAME.assign(crop=FRAME.crop.map("${:.4f}".format))
+    assert "column crop: '$" in run(f"fit {ARCS} farm.csv -o farm.json", frame)
+    said = run(f"fit {ARCS} farm.csv --ignore crop -o farm.json", frame)
+    assert "crop is in the graph" in said
 
 
 def test_a_nul_in_a_frame_does_not_shift_the_cases():

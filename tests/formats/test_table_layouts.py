@@ -228,3 +228,26 @@ ODD_IN_R = [
 def test_an_odd_cell_does_not_hide_that_a_table_is_from_r(tmp_path, text):
     data = read(tmp_path, text).data
     assert data.states("A") == ("NA",) and data.column("A").tolist() == [pgm.MISSING, 0]
+
+
+@pytest.mark.parametrize("width", [1, 3])
+@pytest.mark.parametrize("layout", ["a b T", "T a b", "a A b B", "a A b B T"])
+def test_totals_are_known_by_their_numbers(tmp_path, layout, width):
+    a, b = np.split(np.random.default_rng(0).uniform(50, 99, (45, width)), [5])
+    parts = {"a": a, "b": b, "A": a.sum(0), "B": b.sum(0), "T": a.sum(0) + b.sum(0)}
+    frame = pd.DataFrame(np.vstack([parts[x] for x in layout.split()])).add_prefix("x").round(2)
+    frame.to_csv(tmp_path / "t.csv", index=False)
+    reading = read_table(tmp_path / "t.csv", numeric=True)
+    assert np.array_equal(reading.data.values, np.vstack([a, b]).round(2))
+    assert np.array_equal(frame.to_numpy()[reading.lines - 2], reading.data.values)
+    assert "the sums of other lines" in reading.doubts[0]
+
+
+@pytest.mark.parametrize("width", [1, 2, 8])
+def test_cases_are_not_taken_for_totals_by_chance(width):
+    rng = np.random.default_rng(0)
+    for cases in [10, 100, 3000] * 20:
+        normal = rng.normal(size=(cases, width))
+        for values in (normal.round(1), np.exp(2 * normal)):
+            frame = pd.DataFrame(values).add_prefix("x")
+            assert len(pgm.read_measurements(frame, frame.columns)) == cases

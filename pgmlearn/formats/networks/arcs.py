@@ -24,6 +24,8 @@ PAIR = re.compile(r"[(\[]\s*(\0\d+\0)\s*,\s*(\0\d+\0)\s*[)\]]")
 FRAME = re.compile(r"(?:\w++\s*+=)?[][(){},;\s]*+")  # what surrounds a Python list
 DOT_FRAME = re.compile(r"^\s*(?:strict\s+)?digraph\b[^{]*|\[[^][]*\]")
 DOT_SETTING = re.compile(r"\s*(?:(?:node|edge|graph)\s*$|\w+\s*=(?!=*>))")
+DOT_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
+UNNAMED_INDEX = re.compile(r'(?:"")?[,;][^,;\n]++[,;][^,;\n]')  # as R and pandas number the rows
 HEADERS = {("from", "to"), ("parent", "child"), ("source", "target"), ("cause", "effect")}
 
 
@@ -64,6 +66,10 @@ def _statements(text: str, source: str) -> Iterator[tuple[int, Statement]]:
     lines = [COMMENT.sub("", QUOTED.sub(set_aside, line)).strip() for line in text.split("\n")]
     dot = any(re.match(r"(?:strict\s+)?digraph\b", line) for line in lines)
     arrows = dot or any(map(ARROW.search, lines))
+    if dot:
+        lines = DOT_COMMENT.sub(lambda x: "\n" * x[0].count("\n"), "\n".join(lines)).split("\n")
+    elif not arrows and UNNAMED_INDEX.match(text):
+        lines = [re.sub("^[^,;]*[,;]", "", line) for line in lines]
     headings: tuple[str, ...] | None = None
     for number, line in enumerate(lines, 1):
         if FRAME.fullmatch(line):

@@ -76,6 +76,8 @@ class Cases:
     # A data frame's columns that are stored as numbers, and the end of an index with no name.
     numbers: Mapping[int, ArrayLike] = field(default_factory=dict)
     last_labels: Sequence[str] = ()
+    # True where the file shows signs of a decimal comma, so that 1.234 may be over a thousand.
+    suggests_commas: bool = False
     # True where every variable has its own name as a valid cell, so a row may equal the header.
     header_is_a_case: bool = False
     # A row below the header that seems to give units. It is skipped.

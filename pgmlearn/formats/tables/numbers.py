@@ -95,8 +95,8 @@ class NumberColumn:
                 smaller, larger = sorted(options.values(), key=abs)
                 raise refusal(
                     self.cells.index(cell),
-                    f"{cell!r} could be {smaller:.4f} or {larger:.0f}. Save the file with "
-                    "decimal points, and with no mark between the thousands.",
+                    f"{cell!r} could be {smaller:.4f} or {larger:.0f}. Save the file as xlsx, "
+                    "or with commas between cells, decimal points and no mark between thousands.",
                 )
             numbers[cell] = options[mark] if mark in options else next(iter(options.values()))
             if abs(numbers[cell]) > LARGEST:

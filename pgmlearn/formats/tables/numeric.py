@@ -13,7 +13,7 @@ from pgmlearn.formats.labels import is_usual_mark
 from pgmlearn.formats.tables.columns import OpenColumn
 from pgmlearn.formats.tables.layout import Block, Cases, Cells
 from pgmlearn.formats.tables.numbers import NumberColumn, need_no_look, readings
-from pgmlearn.formats.tables.summaries import skip_summaries
+from pgmlearn.formats.tables.summaries import skip_summaries, without_sums
 from pgmlearn.model.measurements import Measurements
 from pgmlearn.model.network import Table
 from pgmlearn.wording import counted, listed
@@ -54,7 +54,8 @@ def looks_numeric(
             kinds[x] = "text"
     found = Counter(kinds.values())
     if needed:
-        return bool(found) and not (found["discrete"] or found["text"])
+        # Text beside measurements is likely to be numbers that cannot be read.
+        return bool(found["measured"] if found["text"] else found) and not found["discrete"]
     if found["measured"] < 2:
         return False
     if found["discrete"] >= 2:
@@ -112,9 +113,11 @@ def read_numbers(
             decimal_marks |= numbers.marks
         else:
             doubtful.append(x)
-    values |= {x: read(x, NumberColumn(texts[x], marks)) for x in doubtful}
     if "," in decimal_marks:
         table.notes.append("Read a comma in a number as its decimal mark.")
+    elif table.suggests_commas and not decimal_marks:
+        decimal_marks |= {".", ","}
+    values |= {x: read(x, NumberColumn(texts[x], marks)) for x in doubtful}
 
     for x in values.keys() - needed:
         seen = values[x][~np.isnan(values[x])]
@@ -127,7 +130,7 @@ def read_numbers(
         raise table.nothing_left("of measurements")
     cases = np.array([values.pop(x) for x in names]).T
     _refuse_gaps(table, names, np.isnan(cases))
-    return Measurements(names, cases)
+    return Measurements(names, without_sums(table, cases))
 
 
 def _gather(table: Cases, positions: Mapping[str, int], marks: list[str]) -> dict[str, str | Table]:

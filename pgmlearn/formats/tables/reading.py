@@ -255,6 +255,8 @@ def _choose_columns(
         if j not in used and heading:
             table.ignored[heading] = reasons.get(j, "is not in the network")
     if absent := [x for x in wanted or () if x not in positions and x not in hidden]:
+        if table.ignored.get(absent[0]) == ASKED:
+            raise PgmError(f"{absent[0]} is in the graph, so it can be hidden but not ignored.")
         twins = [name for name in positions if loose(name) == loose(absent[0])]
         hint = did_you_mean(absent[0], twins or table.ignored)
         hint += "" if positions else f" Its columns are {listed(repr(x[:60]) for x in headings)}."

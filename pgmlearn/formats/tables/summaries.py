@@ -1,13 +1,18 @@
-"""Rows at the end of a table of measurements that sum up the rest, and so are not cases."""
+"""Rows in a table of measurements that sum up others, known by their labels or their numbers."""
 
 import re
+from array import array
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
+import numpy as np
+
 from pgmlearn.errors import PgmError
 from pgmlearn.formats.labels import folded
 from pgmlearn.formats.tables.layout import MOST_SUMMARY_ROWS, Block, Cases
+from pgmlearn.model.network import Table
+from pgmlearn.wording import listed
 
 # One of these must be among them.
 SUMMARY = re.compile(r"(?:grand )?(?:totals?|sum|mean|average|avg\.?)")
@@ -17,6 +22,8 @@ STATISTIC = re.compile(
 )
 # Above that one, these may be the names of cases: a person, a state, a quarter, a dose.
 SHORT = re.compile(r"min|max|std|s\.?[de]\.?|sem|var|cv|n|mode|q[13]|\d\d?%")
+FEWEST_ADDED = 4
+ROUNDING = 1e-3  # the share by which a total, as it is shown, may miss the sum
 
 
 def skip_summaries(table: Cases, ending: Sequence[Block]) -> None:
@@ -68,3 +75,40 @@ def _summaries(labels: Sequence[str]) -> list[str]:
     while start and (STATISTIC.fullmatch(last[start - 1]) or last[start - 1] in company):
         start -= 1
     return last[start:]
+
+
+def without_sums(table: Cases, cases: Table) -> Table:
+    """The cases that are no subtotal or total, whatever these are called. The rest are reported."""
+    if len(cases) <= FEWEST_ADDED:
+        return cases
+    sizes = abs(cases) @ (1 / abs(cases).mean(axis=0).clip(1e-300))
+    rest = np.ones(len(cases), bool)
+    rest[list(_subtotals(cases, sizes))] = False
+    rest[largest := (sizes * rest).argmax()] = False  # a grand total may stand anywhere
+    towers = rest.sum() >= FEWEST_ADDED and sizes[largest] > 2 * sizes[rest].max()
+    rest[largest] = not (towers and _adds_up(cases[largest], cases[rest]))
+    if rest.all():
+        return cases
+    lines = np.asarray(table.lines)
+    table.lines = array("i", lines[rest])
+    where = f"{table.unit}{'s' * (len(lines) - len(table.lines) > 1)} {listed(lines[~rest])}"
+    table.doubts.append(f"Skipped {where}, whose numbers are the sums of other {table.unit}s.")
+    return cases[rest]
+
+
+def _subtotals(cases: Table, sizes: Table) -> Iterator[int]:
+    """The rows that tower over all since the last such row, and add them up."""
+    before = [sizes[k : k - FEWEST_ADDED] for k in range(FEWEST_ADDED)]
+    start, seen, peak = 0, 0, 0.0
+    large = np.flatnonzero(sizes[FEWEST_ADDED:] > 2 * np.max(before, axis=0)) + FEWEST_ADDED
+    for m in large.tolist():
+        peak, seen = sizes[seen:m].max(initial=peak), m
+        if m - start >= FEWEST_ADDED and sizes[m] > 2 * peak and _adds_up(cases[m], cases[start:m]):
+            yield m
+            start, seen, peak = m + 1, m + 1, 0.0
+
+
+def _adds_up(row: Table, others: Table) -> bool:
+    """In two columns and at least half of them, or in the only one. Others may hold a mean."""
+    sums = np.isclose(row, others.sum(axis=0), ROUNDING, atol=0) & (row != 0)
+    return bool(sums.sum() >= max(len(row) / 2, min(len(row), 2)))
