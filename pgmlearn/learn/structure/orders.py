@@ -144,18 +144,26 @@ class OrderSearch:
             arcs[members(parents), x] = True
         return arcs
 
-    def restart(self, count: int) -> None:
-        """Shuffle one patch of the graph, climb again, and go back if that ends lower."""
+    def restart(self, count: int, budget: float = inf) -> None:
+        """Shuffle one patch of the graph, climb again, and go back if that ends lower.
+
+        All climbing ends once `budget` parent sets have been ranked.
+        """
         self._survey(SURVEY * count)
         self._choose_parents()
-        self._climb(range(self.n))
+        self._climb(range(self.n), budget)
         for _ in range(count):
+            if self._ranked() > budget:
+                return
             order, chosen, score = self.order.copy(), self.chosen.copy(), self.score
             patch = self._patch()
             self._shuffle(patch)
-            self._climb([*patch, *self._choose_parents()])
+            self._climb([*patch, *self._choose_parents()], budget)
             if self.score < score - self.tolerance:
                 self.order, self.chosen = order, chosen
+
+    def _ranked(self) -> int:
+        return sum(len(options.ranked) for options in self.options)
 
     def _survey(self, budget: int) -> None:
         """Try all small parent sets, since two parents may tell what neither tells alone."""
@@ -182,13 +190,15 @@ class OrderSearch:
             before |= 1 << x
         return list(members(touched))
 
-    def _climb(self, unsettled: Iterable[int]) -> None:
+    def _climb(self, unsettled: Iterable[int], budget: float) -> None:
         """Move variables to their best places, returning to those whose arcs a move changes."""
         queue = deque(self.rng.permutation(sorted(set(unsettled))).tolist())
         while queue:
             score = self.score
             touched = self._move(queue.popleft())
             if self.score > score + self.tolerance:
+                if self._ranked() > budget:
+                    return
                 queue.extend([x for x in members(touched) if x not in queue])
 
     def _move(self, v: int) -> int:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import chain
+from math import inf
 from typing import NamedTuple
 
 from pgmlearn.arguments import Seed, check_count, random_generator
@@ -17,6 +18,9 @@ from pgmlearn.model.measurements import Measurements
 from pgmlearn.model.network import BayesianNetwork
 
 RESTARTS = 200
+# Where nearly any parent helps, as among correlated measurements, each restart finds thousands of
+# new parent sets. By default the search ends at this many.
+MOST_RANKED = 100_000
 
 
 class SearchStep(NamedTuple):
@@ -44,8 +48,8 @@ def hill_climb(
     """A high-scoring graph, which no single addition, deletion or reversal of an arc improves.
 
     Greedy search climbs from `start`, by default the graph with only the required arcs. Each
-    restart, of 200 by default, then shuffles a patch of the best graph so far and climbs again,
-    moving whole variables in a topological order. `restarts=0` is plain greedy search.
+    restart, of up to 200 by default, then shuffles a patch of the best graph so far and climbs
+    again, moving whole variables in a topological order. `restarts=0` is plain greedy search.
 
     The score's arguments are those of `score`. Arcs are (parent, child) pairs.
     """
@@ -53,18 +57,20 @@ def hill_climb(
         data, score, ess=ess, prior_network=prior_network, interventions=interventions
     )
     rules = Constraints(data, max_parents, required, forbidden)
-    restarts = RESTARTS if restarts is None else restarts
     return rules.graph(search(scorer, rules, rules.start(start), restarts, rng))
 
 
-def search(scorer: FamilyScores, rules: Constraints, start: Arcs, restarts: int, rng: Seed) -> Arcs:
+def search(
+    scorer: FamilyScores, rules: Constraints, start: Arcs, restarts: int | None, rng: Seed
+) -> Arcs:
     """`hill_climb` on a matrix of arcs."""
-    check_count("restarts", restarts)
+    budget = MOST_RANKED if restarts is None else inf
+    restarts = RESTARTS if restarts is None else check_count("restarts", restarts)
     arcs, generator = start.copy(), random_generator(rng)
     list(climb(scorer, rules, arcs))
     if restarts and len(arcs) > 1:
         orders = OrderSearch(scorer, rules, arcs, generator)
-        orders.restart(restarts)
+        orders.restart(restarts, budget)
         if orders.score > scorer(rules.graph(arcs)) + scorer.tolerance:
             arcs = orders.arcs
             list(climb(scorer, rules, arcs))

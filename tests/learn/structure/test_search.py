@@ -6,6 +6,7 @@ from graph_space import all_dags, domain, random_network
 
 import pgmlearn as pgm
 from pgmlearn import learn
+from pgmlearn.learn.structure.orders import OrderSearch
 
 SIZES = (2, 3, 2, 4)
 
@@ -147,3 +148,20 @@ def test_the_default_is_reproducible():
 def test_contradictions_are_refused_by_name(options, message):
     with pytest.raises(pgm.PgmError, match=message):
         learn.hill_climb(pgm.sample(random_network(SIZES, 0), 10, rng=0), **options)
+
+
+def test_the_default_search_ends_at_its_budget_and_a_given_one_does_not(monkeypatch):
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(300, 4)) @ rng.normal(size=(4, 12)) + rng.normal(size=(300, 12))
+    data, shuffles, shuffle = (
+        pgm.Measurements(list("abcdefghijkl"), values),
+        [],
+        OrderSearch._shuffle,
+    )
+    monkeypatch.setattr(OrderSearch, "_shuffle", lambda *a: shuffles.append(shuffle(*a)))
+    monkeypatch.setattr("pgmlearn.learn.structure.search.MOST_RANKED", 100)
+    found, greedy = learn.hill_climb(data), learn.hill_climb(data, restarts=0)
+    assert not shuffles and learn.score(found, data) >= learn.score(greedy, data)
+    assert learn.hill_climb(data, start=found, restarts=0) == found
+    learn.hill_climb(data, restarts=5)
+    assert len(shuffles) == 5
