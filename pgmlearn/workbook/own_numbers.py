@@ -13,10 +13,10 @@ from pgmlearn.locations import stored_folders
 from pgmlearn.problems.cells import PUBLIC_SEED, number_for
 from pgmlearn.problems.versions import Key, Mistake, ProblemText, Version
 from pgmlearn.problems.writing import Problem, problems_in
-from pgmlearn.workbook import saved_progress
 from pgmlearn.workbook.kernel import Refusal
+from pgmlearn.workbook.saved_progress import keep, kept
 
-IDS = Path(saved_progress.FOLDER, "ids.json")  # a "student" types one; a "learner" is given one
+IDS = "ids.json"  # a "student" types one; a "learner" is given one
 
 enrolled: list[str] = []  # the id in this notebook, once a course's cell for it has run
 
@@ -28,18 +28,18 @@ class Posed(NamedTuple):
 
 
 def student_id() -> str:
-    return enrolled[0] if enrolled else read_cached(IDS).get("student", "")
+    return enrolled[0] if enrolled else read_cached(kept(IDS)).get("student", "")
 
 
 def learner_id(workbook: Path = Path()) -> str:
-    return read_cached(workbook / IDS).get("learner", "")
+    return read_cached(kept(IDS, workbook)).get("learner", "")
 
 
 def posed(chapter: str, name: str) -> Posed | None:
     """The version that a chapter shows this learner, or None until a student gives an id."""
     if problem := _problem(chapter, name):
         if not learner_id():
-            saved_progress.keep(IDS, learner=secrets.token_hex(8))
+            keep(kept(IDS), learner=secrets.token_hex(8))
         version = problem.version(PUBLIC_SEED, number_for(learner_id(), name))
         return Posed(learner_id(), version.statement, version)
     statements, owner = _in_kit(chapter, name)["statements"], student_id()

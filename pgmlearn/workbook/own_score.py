@@ -1,7 +1,7 @@
 """`my_score()`: the hidden tests' score, without leaving the notebook."""
 
 import json
-import os
+import re
 import subprocess
 import sys
 from importlib.util import find_spec
@@ -35,17 +35,19 @@ def my_score() -> None:
     # The grader is a program of its own, and runs your code in processes of its own.
     command = [sys.executable, "-P", "-c", "from pgmgrade.cli import main; main()", "check"]
     with working("Running the hidden tests."):
-        run = subprocess.run([*command, "--json", _scored()], capture_output=True, check=False)
+        run = subprocess.run([*command, "--json", *_scored()], capture_output=True, check=False)
     if not run.stdout:
         raise Refusal(run.stderr.decode(errors="replace").strip())
     show(_card(**json.loads(run.stdout)))
 
 
-def _scored() -> str:
+def _scored() -> list[str]:
+    """Every copy of the open chapter here: the kernel is not told when its notebook is renamed."""
     if not opened:
-        return "."
-    files = [os.environ.get("JPY_SESSION_NAME", ""), f"{opened[0]}.ipynb"]
-    return next((file for file in files if Path(file).is_file()), ".")
+        return ["."]
+    opening = re.compile(rb"open_chapter\(\W+%b" % re.escape(opened[0]).encode())
+    files = (file for file in sorted(Path().glob("*.ipynb")) if file.is_file())
+    return [str(file.absolute()) for file in files if opening.search(file.read_bytes())] or ["."]
 
 
 def _card(total: str, notebooks: list[dict], problems: list[str]) -> Card:

@@ -1,7 +1,5 @@
 """A problem in a chapter: `%problem` shows it, and `%%answer` takes the answer or an id."""
 
-from pathlib import Path
-
 from pgmlearn.checks.verdict import CheckStatus
 from pgmlearn.files import read_cached
 from pgmlearn.problems.cells import STUDENT_ID, Ticket, answer_cell, answered_in, as_id, typed_in
@@ -37,14 +35,14 @@ def answer(line: str, cell: str) -> None:
 
 def _take_id(typed: str) -> None:
     """A student types it once: in later chapters, a blank cell is filled in."""
-    before = read_cached(IDS).get("student", "")
+    before = read_cached(saved_progress.kept(IDS)).get("student", "")
     own_numbers.enrolled[:] = [owner := as_id(typed) or before]
     if not owner:
         advice = "Use the id, login or address by which your course knows you."
         return show(Card("○ The problems below need your student id", [advice]))
     if not typed and shell():
         shell().set_next_input(answer_cell(STUDENT_ID, owner), replace=True)
-    saved_progress.keep(IDS, student=owner)
+    saved_progress.keep(saved_progress.kept(IDS), student=owner)
     blocks = ["You are marked on the numbers that you are shown, so a slip in it costs nothing."]
     if before not in ("", owner):
         blocks.append(
@@ -107,7 +105,7 @@ def _receipt(name: str, posed: Posed, typed: str) -> tuple[str, list[Card | Pros
         given = posed.statement.written(posed.statement.read(typed))
     except Unreadable as error:
         return _unreadable(error)
-    file = Path(saved_progress.FOLDER, f"answers-{opened[0]}.json")
+    file = saved_progress.kept(f"answers-{opened[0]}.json")
     earlier, digest, owner = read_cached(file).get(name, [""] * 3)
     if earlier == typed and digest != posed.statement.digest:
         cause = "The problem has changed since."

@@ -1,6 +1,7 @@
 """The progress of a workbook: the last result of each check, one small file per chapter."""
 
 import json
+import os
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,11 +11,19 @@ from pgmlearn.files import read_cached, write_text
 FOLDER = ".pgmlearn"  # `start` makes it; without one, nothing is recorded
 BORROWED = "teaching solution"
 ANSWERED = "answered"  # a problem in a kit, which cannot tell whether rightly
-_OWED = Path(FOLDER, "practice.json")
+LEDGER = f"{FOLDER}/editions.json"  # {file: its digest as it was handed out}
+_OWED = "practice.json"
+
+
+def kept(name: str, here: Path = Path()) -> Path:
+    """One of the records of the workbook that a notebook's folder is, or lies within."""
+    around = [] if (here / FOLDER).is_dir() else here.absolute().parents
+    workbook = next((folder for folder in around if os.path.exists(folder / LEDGER)), here)
+    return workbook / FOLDER / name
 
 
 def _file(chapter: str) -> Path:
-    return Path(FOLDER, f"progress-{chapter}.json")
+    return kept(f"progress-{chapter}.json")
 
 
 def read(chapter: str) -> dict[str, str]:
@@ -32,13 +41,13 @@ def note(chapter: str, exercise: str, state: str) -> None:
 
 def owed() -> dict[str, int]:
     """For each problem tried, how many right answers it takes to make up for the last wrong one."""
-    return read_cached(_OWED)
+    return read_cached(kept(_OWED))
 
 
 def note_problem(name: str, state: str) -> None:
     if state != CheckStatus.WRONG_FORM:
         left = max(owed().get(name, 0) - 1, 0) if state == CheckStatus.PASSED else 2
-        keep(_OWED, **{name: left})
+        keep(kept(_OWED), **{name: left})
 
 
 def keep(file: Path, /, **entries: object) -> None:

@@ -15,7 +15,8 @@ from pgmlearn.formats.text import read_text
 from pgmlearn.locations import NOTEBOOKS
 from pgmlearn.wording import counted
 from pgmlearn.workbook import editions
-from pgmlearn.workbook.whereabouts import LEDGER, course_workbook
+from pgmlearn.workbook.saved_progress import LEDGER
+from pgmlearn.workbook.whereabouts import course_workbook
 
 WELCOME = "00_welcome.ipynb"
 EARLIER = "earlier"

@@ -4,9 +4,8 @@ import shutil
 from pathlib import Path
 
 from pgmlearn.files import file_digest, read_cached, write_text
-from pgmlearn.workbook.saved_progress import FOLDER
+from pgmlearn.workbook.saved_progress import FOLDER, LEDGER
 
-LEDGER = f"{FOLDER}/editions.json"  # {file: its digest as it was handed out}
 OWNER = f"{FOLDER}/course.txt"
 
 

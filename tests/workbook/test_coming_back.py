@@ -12,7 +12,7 @@ from pgmgrade.chapter.content import Chapter, bundled_chapters
 from pgmlearn.checks.exercise import load_chapter
 from pgmlearn.locations import NOTEBOOKS
 from pgmlearn.workbook import kernel, saved_progress, session
-from pgmlearn.workbook.whereabouts import LEDGER
+from pgmlearn.workbook.saved_progress import LEDGER
 
 
 @pytest.fixture
@@ -129,6 +129,15 @@ def test_the_score_is_offered_in_the_notebook(run):
     chapter = set_up(run, "02")
     nbformat.write(chapter.source, f"{chapter.name}.ipynb")
     assert "Total: 8 of 8 points" in run("my_score()")
+
+
+def test_a_renamed_chapter_is_scored_beside_the_blank_that_took_its_name(run, monkeypatch):
+    chapter = set_up(run, "02")
+    nbformat.write(chapter.source, "mine.ipynb")
+    nbformat.write(chapter.released(), blank := f"{chapter.name}.ipynb")
+    nbformat.write(Chapter.bundled("03_dirichlet_priors").released(), "other.ipynb")
+    monkeypatch.setenv("JPY_SESSION_NAME", blank)
+    assert "Total: 8 of 8 points" in (text := run("my_score()")) and "mine.ipynb" in text
 
 
 def test_a_kit_has_no_score_to_give(run, monkeypatch, tmp_path):

@@ -4,6 +4,7 @@ import json
 import random
 import re
 from collections import Counter
+from contextlib import chdir
 
 import pytest
 from course_steps import invoke
@@ -41,6 +42,19 @@ def test_a_verdict_at_once_which_progress_and_the_score_count(desk, tmp_path):
         desk.cell(f"test_{NAME}").outputs = outputs
         (tmp_path / "mine.ipynb").write_text(json.dumps(desk.notebook))
         assert "0 of 8 points, and 1 of 3 problems" in invoke("check", "mine.ipynb").output
+
+
+def test_a_notebook_in_a_subfolder_keeps_its_numbers_and_its_progress(desk, tmp_path):
+    (tmp_path / saved_progress.LEDGER).write_text("{}")
+    cell, row = cell_and_row(statement := desk.show(NAME))
+    (folder := tmp_path / "week 1").mkdir()
+    with chdir(folder):
+        assert desk.show(NAME) == statement
+        desk.type(NAME, f"{cell}/{row}")
+    assert saved_progress.read(CHAPTER) == {NAME: "passed"}
+    desk.cell(f"test_{NAME}").outputs = []
+    (folder / "mine.ipynb").write_text(json.dumps(desk.notebook))
+    assert "1 of 3 problems" in invoke("check", "week 1").output
 
 
 def test_practice_has_new_numbers_and_remembers_the_first_try(desk):

@@ -17,6 +17,7 @@ from pgmgrade.site.workbook import Workbook, is_part_of
 from pgmlearn.errors import PgmError
 from pgmlearn.files import digest, file_digest, files_in, read_cached, write_text
 from pgmlearn.workbook.own_numbers import IDS
+from pgmlearn.workbook.saved_progress import kept
 from pgmlearn.workbook.start import install
 
 SECONDS_FOR_A_CELL = 900
@@ -33,10 +34,10 @@ def outputs(workbook: Workbook, chapter: str) -> Outputs:
         if not any(is_part_of(other, path) for other in others) and file.suffix != ".ipynb"
     }
     code = [(cell.id, cell.source) for cell in cells]
-    kept = cache("runs") / f"{chapter}-{digest(code)}-{digest(files)}.json"
-    if not (shown := read_cached(kept)):
+    file = cache("runs") / f"{chapter}-{digest(code)}-{digest(files)}.json"
+    if not (shown := read_cached(file)):
         shown = _run(workbook, chapter, cells)
-        write_text(kept, json.dumps(shown))
+        write_text(file, json.dumps(shown))
     return shown
 
 
@@ -53,6 +54,8 @@ def cells_to_run(workbook: Workbook, chapter: str) -> list[NotebookNode]:
             cell.source = f"from pgmlearn.workbook import solution\nsolution({problem_of(cell)!r})"
         elif is_exercise(cell) and solved:
             cell.source = solved[grade_id(cell)]["cell"]
+        elif is_exercise(cell):  # a helper's stub stands outside any function
+            cell.source = re.sub(r"(?m)^raise NotImplementedError\(\)$", "", cell.source)
         cells.append(cell)
     return cells
 
@@ -69,7 +72,7 @@ def _run(workbook: Workbook, chapter: str, cells: list[NotebookNode]) -> Outputs
     with tempfile.TemporaryDirectory() as scratch:
         desk = Path(scratch, "workbook")
         install(desk, workbook.notebooks)
-        write_text(desk / IDS, json.dumps({"learner": "book"}))
+        write_text(kept(IDS, desk), json.dumps({"learner": "book"}))
         environment = {name: value for name, value in os.environ.items() if name != "MPLBACKEND"}
         environment |= {"PYTHONPATH": str(workbook.folder), "IPYTHONDIR": scratch}
         client = NotebookClient(
