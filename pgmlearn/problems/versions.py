@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from string import ascii_uppercase as LETTERS
 from typing import NamedTuple
@@ -11,8 +12,9 @@ from pgmlearn.files import digest
 
 _DECIMAL = r"(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][+-]?\d{1,2})?"
 _NUMBER = re.compile(rf"([+-]?) ?({_DECIMAL})(?: ?/ ?({_DECIMAL}))? ?(%?)\.?")
-_THOUSANDS = re.compile(r"(?<![\d/])[1-9]\d{0,2},\d{3}$")
+_THOUSANDS = re.compile(r"(?<![\d.,])([1-9]\d{0,2}),(\d{3})(?![\d,])")
 _RAISED = re.compile(r"(?<=\d)(?=[²³¹⁰⁴-⁹¼-¾⅐-⅞])")  # 1½ must not become 11/2, nor 2³ become 23
+_SIGNS = str.maketrans("−–⁄", "--/")
 _LONGEST = 60  # characters of an answer
 
 
@@ -48,7 +50,7 @@ class ProblemText:
         if "\n" in typed.strip():
             raise Unreadable("Give one answer, on one line. Begin a line of working with `#`.")
         text = unicodedata.normalize("NFKC", _RAISED.sub(" ", typed))
-        text = text.translate(str.maketrans("−–⁄", "--/"))
+        text = text.translate(_SIGNS)
         text = " ".join(re.split("[=≈]", text)[-1].split()).strip("\"'`$")
         if self.options:
             letters = list(LETTERS[: self.options])
@@ -88,9 +90,19 @@ class Version:
 
     def read(self, typed: str) -> float:
         """The comma of 1,250 may be a decimal one or not: whichever is right counts."""
-        value = self.statement.read(typed)
-        grouped = _THOUSANDS.search(typed) and self.key.accepts(1000 * value)
-        return 1000 * value if grouped else value
+        with suppress(Unreadable):
+            if self.key.accepts(value := self.statement.read(_THOUSANDS.sub(r"\1\2", typed))):
+                return value
+        return self.statement.read(typed)
+
+    def is_mentioned_in(self, typed: str) -> bool:
+        """Whether the right answer stands among other words, as in `0.375 for X=1`."""
+        part = re.compile(r"\b[A-Z]\b|^[a-z]\b") if self.statement.options else _NUMBER
+        for found in part.finditer(typed[: 10 * _LONGEST].translate(_SIGNS)):
+            with suppress(Unreadable):
+                if self.key.accepts(self.read(found[0])):
+                    return True
+        return False
 
     def mistake(self, value: float) -> Mistake | None:
         """The known mistake that gives this answer. Where two do, neither is named."""

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import islice
 from pathlib import Path
 from string import ascii_uppercase as LETTERS
 from typing import Any, NamedTuple
@@ -19,6 +21,7 @@ from pgmlearn.wording import counted
 FILES = "problems*.py"
 PRACTICE = 5  # versions of a numeric problem that a kit holds with their solutions
 TRIES = 500
+NEAR = 10  # draws among which an earlier edition's is looked for
 APART = 2  # units of the last place between the answer and a mistake, so that nothing is both
 
 
@@ -38,7 +41,6 @@ class Number:
         if not math.isfinite(key.answer):
             raise ValueError(f"its answer is {key.answer}")
         mistakes = tuple(Mistake(m.name, float(m.value), _line(m.text)) for m in self.mistakes)
-        draw.require(not any(abs(m.value - key.answer) * 10**key.places < APART for m in mistakes))
         decimals = f"{counted(self.places, 'decimal place')}, or a fraction"
         form = decimals if self.places else "the nearest whole number"
         text = f"{_flush(self.statement)}\n\n*Give {form}.*"
@@ -91,21 +93,33 @@ class Problem:
         solved = [version.statement for version in self.practice]
         return self._drawn(Draw(seed, self.name, number), solved)
 
+    def near(self, seed: str, number: int) -> list[Version]:
+        """What that version might have been with another answer, which decides what is redrawn."""
+        found: list[Version] = []
+        with suppress(PgmError):
+            found.extend(islice(self._draws(Draw(seed, self.name, number)), NEAR))
+        return found
+
     @cached_property
     def practice(self) -> list[Version]:
         """A choice has none: one solved version would show which option is right in others."""
         drawn = [self._drawn(Draw("practice", self.name, n), []) for n in range(PRACTICE)]
         return [version for version in drawn if not version.options]
 
-    def _drawn(self, draw: Draw, avoid: list[ProblemText]) -> Version:
+    def _draws(self, draw: Draw) -> Iterator[Version]:
         for _ in range(TRIES):
             try:
-                version = self._function(draw).version(draw)
+                yield self._function(draw).version(draw)
             except Redraw:
                 continue
             except Exception as error:
                 raise PgmError(f"The problem {self.name} cannot be drawn: {error!r}") from error
-            if version.statement not in avoid:
+
+    def _drawn(self, draw: Draw, avoid: list[ProblemText]) -> Version:
+        for version in self._draws(draw):
+            answer, places = version.key
+            close = any(abs(m.value - answer) * 10**places < APART for m in version.mistakes)
+            if (version.options or not close) and version.statement not in avoid:
                 return version
         raise PgmError(
             f"None of {TRIES} draws of the problem {self.name} will do. Either a mistake gives "

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+from pgmlearn.problems.cells import answered_in, tickets_in, typed_in
 from pgmlearn.wording import as_code
 from pgmlearn.workbook.kernel import cell_digest
 
@@ -53,6 +54,7 @@ def carry_over(mine: Notebook, new: Notebook) -> Notebook:
     taken: set[int] = set()
     place, old_ids = 0, {cell.get("id") for cell in mine["cells"]}
     roles = old_ids | {_role(cell, "grade_id") for cell in mine["cells"]}
+    answered = {answered_in(text) for text in texts(mine) if typed_in(text)}
     for cell in mine["cells"]:
         text, slot = _text(cell), _slot(cell, new["cells"], taken)
         if slot is None and cell["cell_type"] == "code":  # an answer typed in place of its cell
@@ -62,6 +64,9 @@ def carry_over(mine: Notebook, new: Notebook) -> Notebook:
         if slot is not None:
             taken.add(slot)
             place = slot + 1
+            # An answer is marked on the statement that was shown, so that goes with it.
+            if answered & tickets_in(str(cell.get("outputs"))).keys():
+                cells[slot] = cells[slot] | {"outputs": cell["outputs"]}
         if not text or cell.get("id") == NOTICE:
             continue
         if _is_ours(cell, handed):

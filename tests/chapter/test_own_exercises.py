@@ -233,3 +233,33 @@ def test_an_added_exercise_survives_an_upgrade_that_adds_cells_beside_it(tmp_pat
     chapter = Course(root).chapter(name)
     assert stored.checks(chapter)["exercises"]["share"] == before
     assert newer.strip() in (chapter.folder / "chapter.py").read_text(encoding="utf-8")
+
+
+WITH_A_HELPER = """
+# %% exercise="twice" points=1
+def twice(x):
+    return _twice(x)
+
+### BEGIN SOLUTION
+def _twice(x):
+    return 2 * x
+### END SOLUTION
+
+# %%
+@inputs("twice")
+def draw(rng):
+    return (share(rng.integers(0, 9, 50), 4) + rng.normal(),)
+"""
+
+
+def test_a_quiz_takes_along_the_exercise_that_draws_its_inputs(root, script):
+    script.write_text(script.read_text() + WITH_A_HELPER)
+    pgmgrade(root, "quiz", "exam", "twice")
+    assert "Released exam: 2 points" in pgmgrade(root, "release", "exam")
+
+
+@pytest.mark.slow
+def test_a_helper_s_stub_does_not_stop_the_site(root, script, tmp_path):
+    script.write_text(script.read_text() + WITH_A_HELPER)
+    pgmgrade(root, "release", "20")
+    assert "Wrote" in pgmgrade(root, "site", tmp_path / "site", "--no-browser")

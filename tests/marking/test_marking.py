@@ -174,7 +174,7 @@ def hand_in_with_results(root):
         new_output("stream", text=f"/home/dgarcia: 0.125 {LIVE}"),
         new_output("display_data", {"image/png": PIXEL, "text/html": LIVE}),
     ]
-    notebook.cells.append(new_code_cell("plot()  # dgarcia", outputs=outputs))
+    notebook.cells.append(new_code_cell("plot()  # dgarcia, Dee Garcia", outputs=outputs))
     notebook.cells.insert(0, new_markdown_cell("Name: GARCÍA, Dee (dee@example.org)"))
     nbformat.write(notebook, path)
     with Course(root).gradebook() as gradebook:

@@ -40,6 +40,8 @@ def test_a_sentence_and_numbered_steps_are_read_whole():
 @pytest.mark.parametrize(("mark", "heading"), [("", ""), ("### ", ""), ("", "## Marking\n")])
 def test_a_mark_scheme_has_weights_and_stays_secret(unreleased, after, mark, heading):
     items = "1. Minus times\n  minus (3 points)\n2. Zero"
+    if mark:
+        items = "1. Minus times\n  minus (1,5 Pts)\n2. Zero [0.5 pt]"
     scheme = f"{mark}BEGIN MARK SCHEME\n{heading}{items}\n{mark}END MARK SCHEME"
     lines = "".join(f"\n# {line}" for line in scheme.splitlines())
     edit(unreleased / "source" / FIRST / "chapter.py", after, after + lines)

@@ -182,7 +182,12 @@ def test_outputs_are_limited_and_the_students_own_cells_come_first():
 
 @pytest.mark.parametrize(
     ("source", "outputs", "is_read"),
-    [("# It is so.", [], True), ("plot()", [{"text": "1"}], True), ("x = 1", [], False)],
+    [
+        ("# It is so.", [], True),
+        ("plot()", [{"text": "1"}], True),
+        ("x = 1", [], False),
+        ('answer = """It is so."""', [], True),
+    ],
 )
 def test_a_blank_answer_is_read_if_code_beside_it_may_be_the_answer(source, outputs, is_read):
     cells = copy.deepcopy(RELEASED.cells)
@@ -190,3 +195,10 @@ def test_a_blank_answer_is_read_if_code_beside_it_may_be_the_answer(source, outp
     cells[5].outputs = outputs
     text, added = rebuilt(cells)
     assert (text["why"] != "YOUR ANSWER HERE", added) == (is_read, [source])
+
+
+def test_a_blank_answer_is_read_if_text_was_added_anywhere():
+    note = nbformat.v4.new_markdown_cell("The question: it is so.")
+    text, added = rebuilt([*copy.deepcopy(RELEASED.cells), note])
+    assert "elsewhere" in text["why"] and "it is so" in added[0]
+    assert WRITTEN in rebuilt([*solved(), note])[0]["why"]

@@ -123,3 +123,13 @@ def test_a_library_goes_by_either_name_in_the_kit_and_the_bundle(course, autogra
     invoke("release", "--reveal-answers")
     assert '"markdown-it-py"]' in (course.root / "kit/pyproject.toml").read_text()
     assert " markdown-it-py==" in (autograder({}) / "source/setup.sh").read_text()
+
+
+@confined
+def test_a_student_with_a_newer_python_is_told_at_once(course, autograder):
+    notebook = json.loads(work(course, double="2 * x +"))
+    for version, is_told in [("3.99.0", True), ("3.11.0", False)]:
+        notebook["metadata"]["language_info"] = {"name": "python", "version": version}
+        gradescope_run.main(root := autograder({"a.ipynb": json.dumps(notebook)}), SUMS)
+        assert ("double has a syntax error in Python" in results(root)["output"]) == is_told
+        assert ("by hand" in results(root)["tests"][0]["name"]) == is_told

@@ -69,6 +69,8 @@ def test_a_comma_before_three_digits_is_read_whichever_way_is_right():
         (1250, "1,250", 1250),
         (1.25, "1,250", 1.25),
         (250, "0,250", 0.25),
+        (0.125, "125/1,000", 0.125),
+        (1234.5, "1,234.5", 1234.5),
     ]:
         assert Version(NUMBER, Key(answer, 2), (), "").read(typed) == meant
 

@@ -11,11 +11,13 @@ from course_steps import FIRST, edit, grade, mark_by_hand, pgmgrade, run, standi
 from nbformat.v4 import new_code_cell
 from problem_course import by_hand, with_kit
 
+from pgmgrade.course.assignment import chapter_numbers
 from pgmgrade.course.folder import Course
 from pgmgrade.grading.records import GradeStatus
 from pgmgrade.output.gradescope_run import results
-from pgmlearn.problems.cells import Ticket
+from pgmlearn.problems.cells import Ticket, number_for, tickets_in
 from pgmlearn.problems.writing import problems_in
+from pgmlearn.workbook.editions import carry_over
 
 WRONG_IN_THE_EXAM = """
 from pgmlearn import workbook
@@ -335,3 +337,88 @@ def test_a_right_answer_in_a_second_cell_goes_to_a_person(root, desk):
         at.hand_in(root, "ada")
     found = grade(root)["ada"]
     assert found.score is None and "share has differing answers" in found.reason
+
+
+def moved_by(root, *edits):
+    """Make these edits. Return an id whose numbers for `share` they change."""
+    folder, seed = root / "source" / FIRST, chapter_numbers(Course(root), FIRST).seed
+    old = problems_in(folder)["share"]
+    for change in edits:
+        edit(folder / "problems.py", *change)
+    new = problems_in(folder)["share"]
+    numbers = ((f"s{i}", number_for(f"s{i}", "share")) for i in range(2000))
+    return next(
+        x for x, n in numbers if old.version(seed, n).statement != new.version(seed, n).statement
+    )
+
+
+RIGHT_KEY, WRONG_KEY = "text, a / (a + b),", "text, a / b if a % 9 == 0 else a / (a + b + 9),"
+
+
+def test_a_corrected_answer_reaches_numbers_that_are_then_drawn_otherwise(root, desk):
+    student = moved_by(root, (RIGHT_KEY, WRONG_KEY))
+    pgmgrade(root, "release")
+    work_as(desk, root, student)
+    edit(file := root / "source" / FIRST / "problems.py", WRONG_KEY, RIGHT_KEY)
+    assert scores(root) == {student: 3}
+    assert "new words" not in pgmgrade(root, "release")
+    edit(file, "tails.", "tails!")
+    pgmgrade(root, "release")
+    assert scores(root) == {student: 3}
+
+
+def test_numbers_that_a_correction_rules_out_go_to_a_person(root, desk):
+    student = moved_by(root, ("    odds =", "    draw.require(a % 9)\n    odds ="))
+    with desk(student) as at:
+        at.type("student_id", student)
+        at.work()
+        at.hand_in(root, "right")
+        at.type("share", "7")
+        at.hand_in(root, "unknown")
+    pgmgrade(root, "release")
+    found = grade(root)
+    assert found["right"].score == 3
+    assert found["unknown"].score is None and "can no longer be drawn" in found["unknown"].reason
+
+
+@pytest.mark.parametrize("form", ["{} of them", "~{}", "Answer: {}", "{}. For X=7"])
+def test_a_right_answer_among_other_words_goes_to_a_person(root, desk, form):
+    with desk("ada") as at:
+        at.type("student_id", "ada")
+        for name, right in at.work().items():
+            at.type(name, form.format(right))
+        at.hand_in(root, "ada")
+        for name in ("share", "product", "parity"):
+            at.type(name, form.format(5))
+        at.hand_in(root, "bob")
+    ada, bob = grade(root).values()
+    assert ada.score is None and ada.reason.count("among other words") == 3
+    assert bob.score == 0
+
+
+def test_a_letter_that_is_carried_into_a_new_edition_keeps_its_options(root, desk):
+    with desk("ada") as at:
+        at.type("student_id", "ada")
+        at.work()
+        mine = at.notebook
+    edit(root / "source" / FIRST / "problems.py", "(10, 9999)", "(20, 999)")
+    edit(root / "source" / FIRST / "problems.py", "(11, 99, 2)", "(200, 300, 2)")
+    pgmgrade(root, "release")
+    merged = carry_over(mine, json.loads(Course(root).release(FIRST).read_text()))
+    assert tickets_in(json.dumps(merged)) == tickets_in(json.dumps(mine))
+    at.notebook = merged
+    at.hand_in(root, "ada")
+    assert scores(root) == {"ada": 3}
+
+
+def test_a_renamed_quiz_does_not_go_out_with_its_old_name_inside(root):
+    pgmgrade(root, "quiz", "mid", "1")
+    (root / "source/mid").rename(root / "source/midterm")
+    assert 'Write open_chapter("midterm")' in pgmgrade(root, "release", "midterm", status=1)
+    edit(root / "source/midterm/chapter.py", '"mid"', '"midterm"')
+    assert "Released midterm" in pgmgrade(root, "release", "midterm")
+
+
+def test_results_that_cannot_be_told_from_zero_stop_a_release(root):
+    edit(root / "source" / FIRST / "chapter.py", "2 * x", "1e-12 * x")
+    assert "Ask for its logarithm" in pgmgrade(root, "release", status=1)

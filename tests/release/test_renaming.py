@@ -72,6 +72,7 @@ def test_a_chapter_with_work_must_keep_its_name(root):
     edit(root / "course.toml", FIRST, "01_other")
     assert "must keep its name" in pgmgrade(root, "export", "--zero-missing", status=1)
     shutil.rmtree(root / "release" / FIRST)
+    edit(root / "source/01_other/chapter.py", FIRST, "01_other")
     assert "Released 01_other" in pgmgrade(root, "release", "1")
 
 

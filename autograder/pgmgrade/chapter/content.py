@@ -284,7 +284,10 @@ class Chapter:
                     "must be test_ and the id of an answer cell; its tests go in the suite."
                 )
             if not has_role(cell, "solution") and "BEGIN SOLUTION" in cell.source:
-                raise PgmError(f"{self.name}: a cell that is not an answer holds a solution.")
+                raise PgmError(
+                    f"{self.name}: a cell that is not an answer holds a solution. It begins "
+                    f"{cell.source[:60]!r}."
+                )
             for kind, region in REGIONS.items():
                 if cell.source.count(f"BEGIN {kind}") != len(region.findall(cell.source)):
                     place = _id(cell) or f"the cell {shorten(cell.source, 60)!r}"

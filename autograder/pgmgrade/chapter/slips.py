@@ -1,4 +1,4 @@
-"""Slips that leave a chapter readable, but give students a secret or leave a test unrun.
+"""Slips that leave a chapter readable, but give students a secret, an error or an idle test.
 
 They stop a release, and not the grading of what is out already.
 """
@@ -9,11 +9,16 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from textwrap import shorten
 
+import numpy as np
 from nbformat import NotebookNode
 
 from pgmgrade.chapter.content import Chapter
 from pgmgrade.chapter.headers import is_header
+from pgmgrade.chapter.stored import without_mistakes
+from pgmgrade.notebook.reading import OPENING
 from pgmgrade.notebook.regions import HIDDEN_TESTS, REGIONS
+from pgmlearn.checks.compare import close, numbers
+from pgmlearn.checks.exercise import public_chapter
 from pgmlearn.errors import PgmError
 
 # A line that may be meant for a marker. "End of solution." is only prose.
@@ -28,6 +33,18 @@ def refuse_slips(chapter: Chapter) -> None:
         if cell.cell_type == "code" and HIDDEN_TESTS.search(cell.source):
             fault = "BEGIN HIDDEN TESTS, but the grader runs no cell."
             raise PgmError(f"{_named(chapter, cell)} has {fault} {TO_THE_SUITE}")
+        for name in set(OPENING.findall(cell.source)) - {chapter.name}:
+            raise PgmError(
+                f'{chapter.name} calls open_chapter("{name}"), which would fail for students. '
+                f'Write open_chapter("{chapter.name}"), the name of its folder.'
+            )
+    for name, exercise in public_chapter(without_mistakes(chapter)).exercises.items():
+        results = numbers([case.expected for case in exercise.cases])
+        if results.any() and close(np.zeros(1), results, exercise.tolerance).all():
+            raise PgmError(
+                f"{chapter.name}: every result of {name} is within {exercise.tolerance / 1000:g} "
+                "of 0, so 0 would pass for it. Ask for its logarithm."
+            )
 
 
 def leaks(chapter: Chapter) -> Iterator[str]:

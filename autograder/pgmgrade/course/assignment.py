@@ -24,7 +24,10 @@ def chosen_points(source: NotebookNode, chosen: ChapterSettings, chapter: str) -
     for name, value in chosen.points.items():
         if name not in cells:
             hint = did_you_mean(name, cells) or f" It has {', '.join(cells)}."
-            raise PgmError(f"{chapter} has no exercise or question {name!r} to give points.{hint}")
+            raise PgmError(
+                f"{chapter} has no exercise or question {name!r} to give points.{hint} "
+                "If you renamed it, rename it in course.toml too."
+            )
         points[cells[name]] = value
     if chosen.total is None:
         return points

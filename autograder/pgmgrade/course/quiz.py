@@ -3,6 +3,7 @@
 import re
 import shutil
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -62,8 +63,7 @@ def _items(course: Course, words: Sequence[str]) -> Iterator[tuple[str, Chapter]
     origins = {item: c for c in chapters for item in [*c.exercises, *c.problems]}
     for word in words:
         if origin := origins.get(word):
-            needed = origin.needs(word) if word in origin.exercises else []
-            yield from ((item, origin) for item in [*needed, word])
+            yield from ((item, origin) for item in [*_needed(word, origin), word])
         elif word[:1].isdigit() or word in course.chapters:
             origin = course.chapter(course.resolve(word))
             if not origin.problems:
@@ -73,6 +73,15 @@ def _items(course: Course, words: Sequence[str]) -> Iterator[tuple[str, Chapter]
             raise PgmError(
                 f"There is no exercise or problem {word!r}.{did_you_mean(word, origins)}"
             )
+
+
+def _needed(item: str, origin: Chapter) -> list[str]:
+    """The exercises that an exercise calls, or that the drawing of its inputs does."""
+    if item not in origin.exercises:
+        return []
+    called = re.findall(r"(?<![\w.])(\w+)\(", _inputs(item, origin))
+    drawing = [[*origin.needs(x), x] for x in called if x in origin.exercises]
+    return [*chain.from_iterable(drawing), *origin.needs(item)]
 
 
 def _place(item: str, origin: Chapter) -> int:

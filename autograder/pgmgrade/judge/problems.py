@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from statistics import median
 
 from nbformat import NotebookNode
 
@@ -75,7 +76,7 @@ def _mark(problem: Problem, typed: str, ticket: Ticket, numbers: Numbers) -> Res
     result = Result(problem.name, 0.0, 0, 0, CheckStatus.WRONG, "", owner=ticket.owner)
     number = number_for(ticket.owner, problem.name)
     everyone = numbers.released.get(problem.name, [])
-    editions = _editions(problem.version(numbers.seed, number), everyone[number:][:1])
+    editions = editions_of(problem, numbers, number)
     version = editions.get(ticket.digest) or [*editions.values()][-1]
     text = version.statement.text
     result = replace(result, case_text=text, case_html=course_html(text), solution=version.worked)
@@ -84,6 +85,11 @@ def _mark(problem: Problem, typed: str, ticket: Ticket, numbers: Numbers) -> Res
     if ticket.digest and ticket.digest not in editions:
         note = "The notebook showed numbers that are not from this edition of the chapter."
         result = replace(result, notes=[note])
+    if version.is_mentioned_in(typed):
+        result = replace(result, doubt=f"{problem.name} has the right answer among other words.")
+    elif not version.solution and everyone and len(editions) > median(map(len, everyone)):
+        doubt = f"{problem.name} was corrected, and these numbers can no longer be drawn."
+        result = replace(result, doubt=doubt)
     try:
         value = version.read(typed)
     except Unreadable as error:
@@ -94,9 +100,8 @@ def _mark(problem: Problem, typed: str, ticket: Ticket, numbers: Numbers) -> Res
     if not version.statement.options:
         keys += [other.key for other in editions.values() if not other.statement.options]
     if any(key.accepts(value) for key in keys):
-        return replace(
-            result, fraction=1.0, status=CheckStatus.PASSED, summary=f"{given} is right."
-        )
+        summary = f"{given} is right."
+        return replace(result, fraction=1.0, status=CheckStatus.PASSED, summary=summary, doubt="")
     result = replace(result, summary=f"{given} is not right.")
     latest = [*editions.values()][-1]
     if latest.statement.options and latest.key.accepts(value):
@@ -108,12 +113,15 @@ def _mark(problem: Problem, typed: str, ticket: Ticket, numbers: Numbers) -> Res
     return replace(result, right_for=[other for other, fit in enumerate(fits) if fit])
 
 
-def _editions(present: Version, released: list[Released]) -> dict[str, Version]:
+def editions_of(problem: Problem, numbers: Numbers, number: int) -> dict[str, Version]:
     """By digest. For a statement that has not changed, a corrected answer replaces the old one."""
     earlier = {
         digest: Version(ProblemText("This problem has been changed since.", options), key, (), "")
-        for each in released
+        for each in numbers.released.get(problem.name, [])[number:][:1]
         for digest, (options, key) in each.items()
     }
+    present = problem.version(numbers.seed, number)
     now = {present.statement.digest: present}
+    if earlier.keys() - now.keys():
+        now = {v.statement.digest: v for v in problem.near(numbers.seed, number)} | now
     return {digest: now.get(digest, version) for digest, version in earlier.items()} or now

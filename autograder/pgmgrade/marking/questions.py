@@ -13,7 +13,7 @@ from pgmlearn.files import digest
 
 LIST_ITEM = re.compile(r"^(?:\d+[.)]|[-*+]) +(.+(?:\n[ \t]+\S.*)*)", re.MULTILINE)
 NUMBERED_ITEM = re.compile(r"^\d+[.)] +(.+(?:\n[ \t]+\S.*)*)", re.MULTILINE)
-WEIGHT = re.compile(r"\((\d+(?:\.\d+)?) (?:point|mark)s?\)")
+WEIGHT = re.compile(r"[(\[](\d*[.,]?\d+) ?(?:point|mark|pt)s?\.?[)\]]", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ def _promised(asked: str) -> list[str]:
 
 def _weighted(items: list[str]) -> list[Criterion]:
     """Items count equally, or in proportion to a "(2 points)" in their text."""
-    weights = [float(found[1]) if (found := WEIGHT.search(item)) else 1.0 for item in items]
+    weights = [float(x[1].replace(",", ".")) if x else 1.0 for x in map(WEIGHT.search, items)]
     return [
         Criterion(" ".join(WEIGHT.sub("", item).split()), weight / (sum(weights) or 1))
         for item, weight in zip(items, weights, strict=True)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from nbformat import NotebookNode
 
 from pgmgrade.course.register import Student
+from pgmgrade.lms.people import unaccented
 from pgmgrade.notebook.answers import written_cells
 from pgmgrade.notebook.roles import grade_id, has_role, is_added, problem_of
 from pgmgrade.output.pages import render
@@ -42,6 +43,7 @@ def _hider(student: Student) -> Callable[[str], str]:
     first, last = student.first_and_last
     names = {student.id, *student.names, f"{first} {last}", f"{last} {first}", f"{last}, {first}"}
     names |= {key for keys in student.keys.values() for key in keys}
+    names |= set(map(unaccented, names))
     names = {name.strip(", ") for name in names | {html.escape(x, quote=False) for x in names}}
     known = sorted((name for name in names if len(name) >= SHORTEST_NAME), key=len, reverse=True)
     if not known:

@@ -13,6 +13,7 @@ from pgmlearn.errors import PgmError
 from pgmlearn.formats.text import read_text
 from pgmlearn.problems.cells import Ticket, tickets_in
 
+OPENING = re.compile(r"^open_chapter\([\"']([^\"'\n]+)", re.MULTILINE)  # a chapter's set-up
 MAX_BYTES = 100 * 2**20  # outputs included
 MAX_CELLS = 2_000
 MAX_SOURCE_CHARACTERS = 2_000_000
@@ -91,7 +92,7 @@ def recognise_among(notebook: NotebookNode, routines: Mapping[str, Iterable[str]
     A set-up cell that opens one chapter decides.
     """
     text = "\n".join(cell.source for cell in notebook.cells)
-    opened = set(re.findall(r"^open_chapter\([\"']([^\"'\n]+)", text, re.MULTILINE))
+    opened = set(OPENING.findall(text))
     defined = set(re.findall(r"^[ \t]*def +(\w+)", text, re.MULTILINE))
     counts = {name: len(defined.intersection(own)) for name, own in routines.items()}
     if len(opened) == 1:

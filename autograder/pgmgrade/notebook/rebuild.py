@@ -5,6 +5,7 @@ wrote stays too, in the student's order, in cells that carry no points. Their fi
 results stay for the marker to see, and play no part in any score.
 """
 
+import ast
 import copy
 import re
 from dataclasses import dataclass, field
@@ -20,6 +21,7 @@ from pgmlearn.workbook.editions import NOTICE, TERMS
 
 ADDED = "added-"  # begins the id of each cell that the student added
 SEE_BESIDE = "[Left blank. The answer may be in the code cells next to this one.]"
+SEE_ELSEWHERE = "[Left blank. The answer may be in text that was added elsewhere.]"
 DEFINITION = re.compile(r"^def[ \t]+(\w+)[ \t]*\(", re.MULTILINE)
 FENCE = re.compile(r"\A\s*```\w*\n(.*)\n```\s*\Z", re.DOTALL)
 
@@ -165,24 +167,35 @@ def _adopt_written_answers(slots: list[NotebookNode], pieces: list[_Piece]) -> l
     ]
     anchors = [-1, *landmarks, len(pieces)]
     adopted: set[int] = set()
+    loose = {i for i, piece in enumerate(pieces) if piece.slot is None and not piece.is_code}
+    blank = []
     for before, position, after in zip(anchors, anchors[1:], anchors[2:], strict=False):
         piece = pieces[position]
-        if piece.slot is None or not is_question(slots[piece.slot]) or _is_changed(slots, piece):
+        if piece.slot is None or not is_question(slots[piece.slot]):
             continue
         start = position if piece.was_missing else before
         around = [i for i in range(start + 1, after) if pieces[i].slot is None and i not in adopted]
+        loose.difference_update(around)
+        if _is_changed(slots, piece):
+            continue
         if near := [i for i in around if not pieces[i].is_code]:
             piece.text = "\n\n".join(pieces[i].text for i in near)
             piece.attachments = {k: v for i in near for k, v in pieces[i].attachments.items()}
             adopted.update(near)
         elif not piece.was_missing and any(_may_answer(pieces[i]) for i in around):
             piece.text = SEE_BESIDE
+        else:
+            blank.append(piece)
+    for piece in blank if loose else ():
+        piece.text = SEE_ELSEWHERE
     return [piece for i, piece in enumerate(pieces) if i not in adopted]
 
 
 def _may_answer(code: _Piece) -> bool:
-    """Whether a code cell holds a result or only words. A blank answer gets 0 without a look."""
-    return bool(code.outputs) or not statements_if_any(code.text)
+    """Whether a code cell holds a result or words. A blank answer gets 0 without a look."""
+    nodes = [node for s in statements_if_any(code.text) for node in ast.walk(s.node)]
+    constants = (str(node.value) for node in nodes if isinstance(node, ast.Constant))
+    return bool(code.outputs) or not nodes or any(" " in text for text in constants)
 
 
 def _cell(slots: list[NotebookNode], piece: _Piece, position: int) -> dict[str, Any]:

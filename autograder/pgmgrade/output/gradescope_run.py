@@ -18,6 +18,7 @@ from pgmgrade.sandbox.confine import diagnose
 from pgmlearn.checks.verdict import CheckStatus
 from pgmlearn.errors import PgmError
 from pgmlearn.files import write_text
+from pgmlearn.wording import listed
 
 STUDENT = "student"
 
@@ -64,19 +65,26 @@ def results(root: Path, chapter: str, scratch: Path) -> dict[str, Any]:
     with Autograder(assignment, confined=not lacking) as grader:
         grader.grade(STUDENT)
     (grade,) = grades(course, chapter)
-    held = (x.result for x in (grade.marks or {}).values() if x.result and x.awaiting)
+    held = [x.result for x in (grade.marks or {}).values() if x.result and x.awaiting]
     if grade.marks is None or any(x.status == CheckStatus.NOT_ATTEMPTED for x in held):  # renamed
         raise PgmError(f"{grade.status}: {grade.reason}")
+    said = f"{choice.wanted[0].label} was read as {chapter}, and graded."
+    # Only this doubt can be told at once. Those about problems would show which answer is right.
+    if unread := [result.exercise for result in held if result.syntax_error]:
+        said += (
+            f" But the code of {listed(unread)} has a syntax error in Python "
+            f"3.{sys.version_info.minor}, which is older than yours. Rewrite it and upload again."
+        )
     return {
         "score": round(sum(result.points for result in grade.results.values()), 6),
-        "output": f"{choice.wanted[0].label} was read as {chapter}, and graded.",
+        "output": said,
         "stdout_visibility": "hidden",
         "tests": [
             {
-                "name": name,
+                "name": name + " (to be checked by hand)" * (result in held),
                 "score": result.points,
                 "max_score": result.max_points,
-                "output": result.text,
+                "output": f"{result.text}\n{result.doubt}".strip(),
                 "output_format": "text",
                 # Shown at once, hidden tests could be probed by uploading again and again.
                 "visibility": "after_published",

@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 
 from pgmgrade.course.assignment import chapter_numbers
 from pgmgrade.course.folder import Course
-from pgmgrade.judge.problems import Numbers
+from pgmgrade.judge.problems import Numbers, editions_of
 from pgmlearn.problems.cells import VERSIONS
 
 
@@ -24,7 +24,10 @@ def drawn_files(course: Course, name: str) -> dict[str, str]:
             "practice": [asdict(replace(version, confirm=None)) for version in solved],
         }
         released = keys.setdefault(problem.name, [{} for _ in versions])
-        for editions, version in zip(released, versions, strict=True):
+        for number, (editions, version) in enumerate(zip(released, versions, strict=True)):
+            if editions.keys() - {version.statement.digest}:
+                corrected = editions_of(problem, numbers, number).items()
+                editions |= {digest: (v.statement.options, v.key) for digest, v in corrected}
             editions.pop(version.statement.digest, None)
             editions[version.statement.digest] = version.statement.options, version.key
     return {
@@ -41,7 +44,9 @@ def restated(before: Numbers, after: Numbers) -> Iterator[str]:
     for name, versions in before.released.items():
         pairs = zip(versions, after.released[name], strict=True)
         latest = (([*old.items()][-1], [*new.items()][-1]) for old, new in pairs)
-        if any(old[0] != new[0] and old[1] != new[1] for old, new in latest):
+        reworded = [old[1] != new[1] for old, new in latest if old[0] != new[0]]
+        # A corrected answer alone has a few versions drawn again.
+        if 2 * len(reworded) > len(versions) and any(reworded):
             yield (
                 f"{name} has new words and new answers, so a notebook that showed the old words is "
                 "marked on the old answers. If those were wrong, release the old words once with "
