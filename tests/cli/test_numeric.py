@@ -116,6 +116,8 @@ def test_a_number_follows_its_neighbours_or_is_refused(tmp_path, cells, beside, 
 def test_three_places_are_decimals_unless_the_file_hints_at_a_decimal_comma(tmp_path):
     (path := tmp_path / "a.tsv").write_text("x\ty\n36.630\t80\n33.405\t75\n")
     assert pgm.read_measurements(path, ["x"]).column("x").tolist() == [36.63, 33.405]
+    path.write_text('x,tags\n36.630,"1,2"\n33.405,3\n')
+    assert pgm.read_measurements(path, ["x"]).column("x").tolist() == [36.63, 33.405]
     path.write_text("x\ty\n36.630\t80,2\n33.405\t75\n")
     assert pgm.read_measurements(path, ["x", "y"]).column("x").tolist() == [36630, 33405]
     with pytest.raises(pgm.PgmError, match=r"could be 36\.6300 or 36630"):

@@ -158,7 +158,17 @@ def test_units_are_reported_when_the_variables_are_named(tmp_path):
 
 
 @pytest.mark.parametrize("cases", [30, 1334, 5000])
-@pytest.mark.parametrize("statistics", [["sum"], ["sum", "mean"], ["mean", "std"], None])
+@pytest.mark.parametrize(
+    "statistics",
+    [
+        ["sum"],
+        ["sum", "mean"],
+        ["mean", "std"],
+        ["std", "var", "mean"],
+        ["min", "max", "sum"],
+        None,
+    ],
+)
 def test_last_rows_of_statistics_are_no_cases(tmp_path, cases, statistics):
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(cases, 2)), columns=["x", "y"])
     summary = frame.agg(statistics) if statistics else frame.describe()
@@ -179,12 +189,13 @@ def test_a_last_case_may_be_called_max(tmp_path, total):
         ["N", "Mean", "Std. Dev.", "Minimum", "Maximum"],
         ["Min", "Max", "Mean:"],
         ["Median", "Avg", "S.E."],
-        ["count", "mean", "std", "min", "5%", "max"],
+        ["count", "mean", "std", "min", "2.5%", "max"],
     ],
 )
 def test_statistics_as_people_label_them_are_no_cases(tmp_path, labels):
     names = [f"plot {i}" for i in range(20)] + labels
-    frame = pd.DataFrame({"x": np.sqrt(np.arange(len(names)))}, names)
+    cases = np.sqrt(np.arange(20))
+    frame = pd.DataFrame({"x": [*cases, *[cases.mean()] * len(labels)]}, names)
     frame.to_csv(tmp_path / "t.csv")
     for source in (tmp_path / "t.csv", frame, frame.rename_axis("name"), frame.reset_index()):
         assert np.array_equal(pgm.read_measurements(source, ["x"]).values, frame[:20])
@@ -196,10 +207,21 @@ def test_cases_with_short_names_are_kept_above_a_total(names):
     assert pgm.read_measurements(frame).column("x").tolist() == [1.5, 0.5, 2.5, 1.0]
 
 
-def test_a_row_of_unknown_kind_below_a_mean_is_refused(tmp_path):
+def test_numbers_tell_a_total_from_a_case_of_that_name(tmp_path):
     (path := tmp_path / "t.csv").write_text("name,x\nAda,1.5\nBo,2.5\nMean,2\nKurtosis,0.5\n")
-    with pytest.raises(pgm.PgmError, match=r"line 4: a row marked 'mean' stands above .*kurtosis"):
+    assert pgm.read_measurements(path, ["x"]).column("x").tolist() == [1.5, 2.5]
+    path.write_text("firm,x\nShell,1.5\nBP,2.5\nTotal,2\nEni,0.5\n")
+    with pytest.warns(UserWarning, match="marked 'Total' was read as a case"):
+        assert pgm.read_measurements(path, ["x"]).column("x").tolist() == [1.5, 2.5, 2, 0.5]
+    path.write_text("rating,x\nGood,1.5\nGood,2.5\nAverage,3\n")
+    with pytest.warns(UserWarning, match="Skipped line 4, which is marked 'average'"):
         pgm.read_measurements(path, ["x"])
+
+
+def test_a_mark_for_a_gap_is_found_in_single_precision():
+    frame = pd.DataFrame({"x": [1.5, -99.9, 2.5]}, dtype="float32")
+    with pytest.raises(pgm.PgmError, match="row 1, column x: a value is missing"):
+        pgm.read_measurements(frame, missing="-99.9")
 
 
 @pytest.mark.parametrize("kind", ["float64", "float32", "int16", "uint8", "Int64", "Float64"])
@@ -248,6 +270,7 @@ def test_cases_are_not_taken_for_totals_by_chance(width):
     rng = np.random.default_rng(0)
     for cases in [10, 100, 3000] * 20:
         normal = rng.normal(size=(cases, width))
-        for values in (normal.round(1), np.exp(2 * normal)):
+        counts = rng.negative_binomial(1, 0.4, (max(cases, 100), width))
+        for values in (normal.round(1), np.exp(2 * normal), counts):
             frame = pd.DataFrame(values).add_prefix("x")
-            assert len(pgm.read_measurements(frame, frame.columns)) == cases
+            assert len(pgm.read_measurements(frame, frame.columns)) == len(values)

@@ -32,6 +32,7 @@ from pgmlearn.model.dataset import Dataset
 from pgmlearn.wording import plain
 
 SEPARATORS = ["\t", ";", ",", "|"]
+WITH_COMMA = re.compile(r"-?[\d.]+,\d\d?")
 FORMULA = re.compile(r"'*\s*[=+\-@].", re.DOTALL)
 NEEDS_QUOTES = re.compile(r'[\t;,|"\r\n]|^\s|\s$|^$|^NA$')
 
@@ -62,8 +63,9 @@ class TextPage:
         header = find_header(self.preview, names, self.source)
         table = cases_below(header, self.preview, self.source, "line")
         table.unescape = unescape
-        cells = "\0".join(chain.from_iterable(row for _, row in self.preview))
-        table.suggests_commas = self.separator == ";" or bool(re.search(r",\d\d?\b", cells))
+        if self.separator != ",":
+            cells = chain.from_iterable(row for _, row in self.preview)
+            table.suggests_commas = self.separator == ";" or any(map(WITH_COMMA.fullmatch, cells))
         long = len(self.preview) == PREVIEW_ROWS and len(table.header) > 1
         table.blocks = self._in_bulk(table) if long else blocks_of(self.rows(), table)
         if self.encoding == "cp1252":

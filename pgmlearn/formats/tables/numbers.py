@@ -44,7 +44,7 @@ def readings(cell: str) -> dict[str, float]:
 
 
 class NumberColumn:
-    """A packed column that may hold numbers, or numbers that `need_no_look`.
+    """A packed column that may hold numbers, or a frame's own numbers with no gap.
 
     `gap_marks` are the user's own for a missing value.
     """
@@ -121,12 +121,7 @@ def _plain_numbers(packed: str, gap_marks: Sequence[str]) -> Table | None:
         values = np.loadtxt([packed.replace(",", ".")], delimiter="\0", comments=None, ndmin=1)
         cells = re.finditer(r"[^\0]+", packed)
         sure = not marks or any(readings(cell[0]).keys() == marks for cell in cells)
-        if sure and need_no_look(values, gap_marks):
+        gaps = [value for mark in gap_marks for value in readings(mark).values()]
+        if sure and (abs(values) <= LARGEST).all() and not np.isin(values, gaps).any():
             return values
     return None
-
-
-def need_no_look(values: Table, gap_marks: Sequence[str]) -> bool:
-    """Whether none of these numbers is a gap, or past the limit."""
-    gaps = [value for mark in gap_marks for value in readings(mark).values()]
-    return bool((abs(values) <= LARGEST).all() and not np.isin(values, gaps).any())

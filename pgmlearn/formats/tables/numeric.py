@@ -12,9 +12,9 @@ from pgmlearn.errors import PgmError
 from pgmlearn.formats.labels import is_usual_mark
 from pgmlearn.formats.tables.columns import OpenColumn
 from pgmlearn.formats.tables.layout import Block, Cases, Cells
-from pgmlearn.formats.tables.numbers import NumberColumn, need_no_look, readings
+from pgmlearn.formats.tables.numbers import NumberColumn, readings
 from pgmlearn.formats.tables.summaries import skip_summaries, without_sums
-from pgmlearn.model.measurements import Measurements
+from pgmlearn.model.measurements import LARGEST, Measurements
 from pgmlearn.model.network import Table
 from pgmlearn.wording import counted, listed
 
@@ -135,19 +135,20 @@ def read_numbers(
 
 def _gather(table: Cases, positions: Mapping[str, int], marks: list[str]) -> dict[str, str | Table]:
     """Each column's packed text, or a frame's numbers, without last rows that sum up the rest."""
-    stored = {x: table.numbers[j] for x, j in positions.items() if j in table.numbers}
+    # A mark for a gap is matched as text: a float32 of -99.9 is not that number.
+    stored = {x: table.numbers[j] for x, j in positions.items() if j in table.numbers and not marks}
     arrays = {x: np.asarray(column, float) for x, column in stored.items()}
-    arrays = {x: values for x, values in arrays.items() if need_no_look(values, marks)}
+    arrays = {x: values for x, values in arrays.items() if (abs(values) <= LARGEST).all()}
     parts: dict[str, list[str]] = {x: [] for x in positions if x not in arrays}
     ending = deque[Block](maxlen=2)
     for block in table.read():
         ending.append(block)
         for x in parts:
             parts[x].append(block.packed(positions[x]))
-    rows = len(table.lines)
-    skip_summaries(table, ending)
+    texts, rows = {x: "\0".join(parts.pop(x)) for x in list(parts)}, len(table.lines)
+    skip_summaries(table, ending, [*texts.values(), *arrays.values()])
     n = len(table.lines)
-    texts = {x: "\0".join(parts.pop(x)).rsplit("\0", rows - n)[0] for x in list(parts)}
+    texts = {x: texts.pop(x).rsplit("\0", rows - n)[0] for x in list(texts)}
     return {**texts, **{x: values[:n] for x, values in arrays.items()}}
 
 

@@ -3,44 +3,45 @@
 import re
 from array import array
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice, takewhile
 
 import numpy as np
 
-from pgmlearn.errors import PgmError
-from pgmlearn.formats.labels import folded
+from pgmlearn.formats.labels import folded, tidy
 from pgmlearn.formats.tables.layout import MOST_SUMMARY_ROWS, Block, Cases
+from pgmlearn.formats.tables.numbers import readings
 from pgmlearn.model.network import Table
 from pgmlearn.wording import listed
 
 # One of these must be among them.
-SUMMARY = re.compile(r"(?:grand )?(?:totals?|sum|mean|average|avg\.?)")
+SUMMARY = re.compile(r"(?i)(?:grand )?(?:totals?|sum|mean|average|avg\.?)")
 STATISTIC = re.compile(
-    rf"{SUMMARY.pattern}|count|median|minimum|maximum|range|variance|iqr"
+    rf"{SUMMARY.pattern}|count|median|minimum|maximum|range|variance|iqr|std|sem|s\.[de]\."
     r"|(?:standard|std?\.?) ?(?:dev|deviation|err|error)\.?"
 )
 # Above that one, these may be the names of cases: a person, a state, a quarter, a dose.
-SHORT = re.compile(r"min|max|std|s\.?[de]\.?|sem|var|cv|n|mode|q[13]|\d\d?%")
+SHORT = re.compile(r"(?i)min|max|s[de]|var|cv|n|mode|q[13]|[\d.]{1,5}%")
 FEWEST_ADDED = 4
 ROUNDING = 1e-3  # the share by which a total, as it is shown, may miss the sum
+NEAR_THE_MEAN = 0.03  # the same for a mean, in standard deviations
+COLUMNS_TRIED = 5
 
 
-def skip_summaries(table: Cases, ending: Sequence[Block]) -> None:
-    """Take such rows out of `table.lines`, with a note. `ending` is the last of its blocks."""
-    for labels in _possible_labels(table, ending):
-        if not (found := _summaries(labels)):
-            continue
-        if odd := [x for x in found if not (STATISTIC.fullmatch(x) or SHORT.fullmatch(x))]:
-            raise PgmError(
-                f"{table.source}, {table.unit} {table.lines[-len(found)]}: a row marked "
-                f"{found[0]!r} stands above one marked {odd[0][:80]!r}. If they sum up the cases, "
-                "remove them. If they are cases, give the first another name."
-            )
-        for label in reversed(found):
-            line = table.lines.pop()
-            table.notes.append(f"Skipped {table.unit} {line}, which is marked {label!r}.")
-        return
+def skip_summaries(table: Cases, ending: Sequence[Block], columns: Sequence[str | Table]) -> None:
+    """Take such rows out of `table.lines`, and report them. `ending` is the last of its blocks.
+
+    The numbers in its `columns` tell a Total from a firm of that name, where the labels do not.
+    """
+    for found in filter(None, map(_summaries, _possible_labels(table, ending))):
+        first = next(i for i, label in enumerate(found) if SUMMARY.fullmatch(label))
+        is_borne_out = _sums_up(columns, found, first)
+        if is_borne_out or all(STATISTIC.fullmatch(x) or SHORT.fullmatch(x) for x in found):
+            for label in reversed(found):
+                account, line = table.notes if is_borne_out else table.doubts, table.lines.pop()
+                account.append(f"Skipped {table.unit} {line}, which is marked {folded(label)!r}.")
+            return
+        table.doubts.append(f"The {table.unit} marked {found[first]!r} was read as a case.")
 
 
 def _possible_labels(table: Cases, ending: Sequence[Block]) -> Iterator[list[str]]:
@@ -55,26 +56,50 @@ def _possible_labels(table: Cases, ending: Sequence[Block]) -> Iterator[list[str
 
 
 def _bare(cell: str) -> str:
-    return folded(cell).rstrip(" :")
+    return tidy(cell).rstrip(" :")
 
 
 def _summaries(labels: Sequence[str]) -> list[str]:
     """Those from the first that names a statistic. One that recurs is a case's.
 
-    >>> _summaries(["ana", "max", "total", "sd"]), _summaries(["ana", "min", "max", "mean"])
-    (['total', 'sd'], ['min', 'max', 'mean'])
+    >>> _summaries(["Ana", "Max", "Total", "SD"]), _summaries(["Ana", "min", "max", "sum"])
+    (['Total', 'SD'], ['min', 'max', 'sum'])
     """
-    counts = Counter(labels)
-    last = list(takewhile(lambda x: counts[x] == 1, labels[:0:-1][:MOST_SUMMARY_ROWS]))[::-1]
+    counts = Counter(map(folded, labels))
+    ending = labels[:0:-1][:MOST_SUMMARY_ROWS]
+    last = list(takewhile(lambda x: counts[folded(x)] == 1, ending))[::-1]
     start = next((i for i, x in enumerate(last) if SUMMARY.fullmatch(x)), None)
     if start is None:
         return []
-    company = {"min", "max", "n"} if "mean" in last else set()
-    if not {"min", "max"} <= set(last):
-        company -= {"min", "max"}
-    while start and (STATISTIC.fullmatch(last[start - 1]) or last[start - 1] in company):
+    words = set(map(folded, last))
+    company = {"n", "sd", "se"} | ({"min", "max"} if {"min", "max"} <= words else set())
+
+    def is_statistic(label: str) -> bool:
+        is_no_name = label.islower() or ("mean" in words and folded(label) in company)
+        return bool(STATISTIC.fullmatch(label) or (is_no_name and SHORT.fullmatch(label)))
+
+    while start and is_statistic(last[start - 1]):
         start -= 1
     return last[start:]
+
+
+def _sums_up(columns: Iterable[str | Table], labels: Sequence[str], row: int) -> bool:
+    """Whether this one of the last rows has, in most columns, the sum or mean that it claims."""
+
+    def numbers(column: str | Table) -> Table:
+        if not isinstance(column, str):
+            return column
+        return np.array([min(readings(x).values(), default=np.nan) for x in column.split("\0")])
+
+    def fits(column: Table) -> bool:
+        cases, shown = column[: -len(labels)], column[row - len(labels)]
+        if re.search("(?i)total|sum", labels[row]):
+            return bool(np.isclose(shown, np.nansum(cases), ROUNDING))
+        return bool(abs(shown - np.nanmean(cases)) <= NEAR_THE_MEAN * np.nanstd(cases))
+
+    filled = (x for x in map(numbers, columns) if not np.isnan(x[[0, row - len(labels)]]).any())
+    found = list(map(fits, islice(filled, COLUMNS_TRIED)))
+    return 2 * sum(found) > len(found)
 
 
 def without_sums(table: Cases, cases: Table) -> Table:
@@ -83,7 +108,10 @@ def without_sums(table: Cases, cases: Table) -> Table:
         return cases
     sizes = abs(cases) @ (1 / abs(cases).mean(axis=0).clip(1e-300))
     rest = np.ones(len(cases), bool)
-    rest[list(_subtotals(cases, sizes))] = False
+    rest[subtotals := list(_subtotals(cases, sizes))] = False
+    # A few small counts may add up by chance. True subtotals go on to the end, or stand out.
+    if subtotals and subtotals[-1] < len(cases) - 2:
+        rest[subtotals] = sizes[subtotals] <= 2 * sizes[rest].max()
     rest[largest := (sizes * rest).argmax()] = False  # a grand total may stand anywhere
     towers = rest.sum() >= FEWEST_ADDED and sizes[largest] > 2 * sizes[rest].max()
     rest[largest] = not (towers and _adds_up(cases[largest], cases[rest]))
