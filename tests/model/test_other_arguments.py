@@ -84,3 +84,28 @@ def test_a_fit_in_place_of_its_model_is_named(use):
 def test_another_kind_of_argument_is_refused_in_words(call, words):
     with pytest.raises(pgm.PgmError, match=words):
         call()
+
+
+def test_a_table_is_not_shared_between_states_in_different_orders():
+    dag = pgm.DAG({"A": ["no", "yes"], "B": ["yes", "no"]})
+    start, data = learn.random_network(dag), pgm.Dataset(dag, [[0, 1]])
+    with pytest.raises(pgm.PgmError, match="A and B list the same states in different orders"):
+        learn.fit_tied(start, data, [learn.SharedTable(["A", "B"])])
+
+
+def test_a_boltzmann_machine_does_not_look_under_a_mask():
+    with pytest.raises(pgm.PgmError, match="masked"):
+        learn.fit_rbm(np.ma.array([[0, 1], [1, 1]], mask=[[0, 1], [0, 0]]), 2)
+
+
+def test_a_fault_of_one_resample_is_called_that():
+    data = pgm.Measurements(["x", "rare"], np.c_[np.sqrt(np.arange(30)), np.arange(30) == 4])
+    with pytest.raises(pgm.PgmError, match="In a resample of the cases: rare has the same value"):
+        learn.arc_confidence(data)
+
+
+def test_sgd_says_when_its_steps_were_too_long():
+    rng = np.random.default_rng(0)
+    words = [(1000 * rng.random((3, 2)), rng.integers(0, 2, 3)) for _ in range(20)]
+    with pytest.warns(UserWarning, match="Scale the features"):
+        learn.fit_crf_sgd(words, epochs=3)

@@ -250,4 +250,13 @@ def _checked_ties(network: BayesianNetwork, ties: Sequence[Tie]) -> list[Tie]:
     if len(set(map(checked_network(network).index, names))) < len(names):
         twice = repeated(names)
         raise PgmError(f"The table of {twice} is tied twice. A table can belong to one tie only.")
+    for tie in (tie for tie in ties if isinstance(tie, SharedTable)):
+        for axis in zip(*map(network.dag.family, tie.variables), strict=False):
+            for x in axis[1:]:
+                ours, theirs = network.states(axis[0]), network.states(x)
+                if ours != theirs and set(ours) == set(theirs):
+                    raise PgmError(
+                        f"A shared table goes by position, but {axis[0]} and {x} list the same "
+                        "states in different orders. Give them one order."
+                    )
     return list(ties)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 from itertools import compress
 from typing import TYPE_CHECKING
 
@@ -110,16 +111,20 @@ def arc_confidence(
     check_count("resamples", resamples, least=1)
     generator, names = random_generator(rng), data.variables
     rules = Constraints(data, max_parents, required, forbidden)
-    restarts = RESTARTS if restarts is None else restarts
     forced = intervention_mask(data, interventions)
     targets = [list(compress(names, row)) for row in np.unique(forced[forced.any(axis=1)], axis=0)]
+    scores = partial(scorer_for, score=score, ess=ess, prior_network=prior_network)
+    scores(data, interventions=forced)  # so that a fault of the whole is not laid to a resample
+    check_count("restarts", restarts or 0)
     graphs, votes = [], np.zeros((len(names), len(names)))
     for _ in range(resamples):
         drawn, cases = _resample(data, generator)
-        scorer = scorer_for(
-            drawn, score, ess=ess, prior_network=prior_network, interventions=forced[cases]
-        )
-        graphs.append(rules.graph(search(scorer, rules, rules.required, restarts, generator)))
+        try:
+            scorer = scores(drawn, interventions=forced[cases])
+            arcs = search(scorer, rules, rules.required, restarts, generator, RESTARTS)
+        except PgmError as error:
+            raise type(error)(f"In a resample of the cases: {error}") from None
+        graphs.append(rules.graph(arcs))
         pattern = cpdag(graphs[-1], targets, rules.named(rules.known))
         either = rules.matrix(pattern.undirected, "undirected")
         votes += rules.matrix(pattern.directed, "directed") + (either | either.T) / 2

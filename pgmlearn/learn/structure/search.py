@@ -19,8 +19,8 @@ from pgmlearn.model.network import BayesianNetwork
 
 RESTARTS = 200
 # Where nearly any parent helps, as among correlated measurements, each restart finds thousands of
-# new parent sets. By default the search ends at this many.
-MOST_RANKED = 100_000
+# new parent sets. By default the search ends once it has this many for each restart.
+RANKED_PER_RESTART = 500
 
 
 class SearchStep(NamedTuple):
@@ -61,11 +61,16 @@ def hill_climb(
 
 
 def search(
-    scorer: FamilyScores, rules: Constraints, start: Arcs, restarts: int | None, rng: Seed
+    scorer: FamilyScores,
+    rules: Constraints,
+    start: Arcs,
+    restarts: int | None,
+    rng: Seed,
+    default: int = RESTARTS,
 ) -> Arcs:
-    """`hill_climb` on a matrix of arcs."""
-    budget = MOST_RANKED if restarts is None else inf
-    restarts = RESTARTS if restarts is None else check_count("restarts", restarts)
+    """`hill_climb` on a matrix of arcs, with up to `default` restarts where None are asked for."""
+    budget = RANKED_PER_RESTART * default if restarts is None else inf
+    restarts = default if restarts is None else check_count("restarts", restarts)
     arcs, generator = start.copy(), random_generator(rng)
     list(climb(scorer, rules, arcs))
     if restarts and len(arcs) > 1:

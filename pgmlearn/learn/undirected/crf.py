@@ -6,6 +6,7 @@ A word is a pair (x, y): features of shape (length, D), and labels 0 to K - 1 of
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, partial
@@ -185,6 +186,9 @@ def fit_crf_sgd(
     words = list(words)
     steps = crf_sgd_steps(words, l2=l2, start=start, batch_size=batch_size, rate=rate, rng=rng)
     fit = best_fit([steps], check_count("epochs", epochs), 0, progress, monotone=False)
+    if start is None and fit.trace[-1] < fit.trace[0]:
+        advice = "Scale the features to about 1, lower `rate`, or use fit_crf."
+        warnings.warn(f"The steps were too long: SGD ended below its start. {advice}", stacklevel=2)
     steepest = abs(crf_gradient(fit.model, words, l2).weights).max()
     return fit._replace(converged=bool(steepest <= TOLERANCE * len(words)))
 

@@ -210,6 +210,8 @@ def _draw(p: Units, rng: np.random.Generator) -> Units:
 
 
 def _checked_cases(cases: ArrayLike, model: RBM | None) -> Units:
+    if np.ma.is_masked(cases):
+        raise PgmError("Some values are masked, but a Boltzmann machine needs complete cases.")
     try:
         v = np.asarray(cases)
         v = v if v.dtype.kind in "biuf" else v.astype(np.float64)

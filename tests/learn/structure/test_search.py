@@ -159,9 +159,10 @@ def test_the_default_search_ends_at_its_budget_and_a_given_one_does_not(monkeypa
         OrderSearch._shuffle,
     )
     monkeypatch.setattr(OrderSearch, "_shuffle", lambda *a: shuffles.append(shuffle(*a)))
-    monkeypatch.setattr("pgmlearn.learn.structure.search.MOST_RANKED", 100)
+    monkeypatch.setattr("pgmlearn.learn.structure.search.RANKED_PER_RESTART", 1)
     found, greedy = learn.hill_climb(data), learn.hill_climb(data, restarts=0)
     assert not shuffles and learn.score(found, data) >= learn.score(greedy, data)
     assert learn.hill_climb(data, start=found, restarts=0) == found
     learn.hill_climb(data, restarts=5)
+    learn.arc_confidence(data, resamples=2)
     assert len(shuffles) == 5
