@@ -14,6 +14,7 @@ _DECIMAL = r"(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][+-]?\d{1,2})?"
 _NUMBER = re.compile(rf"([+-]?) ?({_DECIMAL})(?: ?/ ?({_DECIMAL}))? ?(%?)\.?")
 _THOUSANDS = re.compile(r"(?<![\d.,])([1-9]\d{0,2}),(\d{3})(?![\d,])")
 _RAISED = re.compile(r"(?<=\d)(?=[²³¹⁰⁴-⁹¼-¾⅐-⅞])")  # 1½ must not become 11/2, nor 2³ become 23
+_LATEX = re.compile(r"\\[dt]?frac\{([^{}]+)\}\{([^{}]+)\}")
 _SIGNS = str.maketrans("−–⁄", "--/")
 _LONGEST = 60  # characters of an answer
 
@@ -50,7 +51,7 @@ class ProblemText:
         if "\n" in typed.strip():
             raise Unreadable("Give one answer, on one line. Begin a line of working with `#`.")
         text = unicodedata.normalize("NFKC", _RAISED.sub(" ", typed))
-        text = text.translate(_SIGNS)
+        text = _LATEX.sub(r"\1/\2", text.translate(_SIGNS))
         text = " ".join(re.split("[=≈]", text)[-1].split()).strip("\"'`$")
         if self.options:
             letters = list(LETTERS[: self.options])
@@ -97,7 +98,9 @@ class Version:
 
     def is_mentioned_in(self, typed: str) -> bool:
         """Whether the right answer stands among other words, as in `0.375 for X=1`."""
-        part = re.compile(r"\b[A-Z]\b|^[a-z]\b") if self.statement.options else _NUMBER
+        if self.options and self.options[int(self.key.answer)].strip(".").lower() in typed.lower():
+            return True
+        part = re.compile(r"\b[A-Zb-z]\b|^a\b|\ba$") if self.statement.options else _NUMBER
         for found in part.finditer(typed[: 10 * _LONGEST].translate(_SIGNS)):
             with suppress(Unreadable):
                 if self.key.accepts(self.read(found[0])):

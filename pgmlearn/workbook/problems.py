@@ -108,10 +108,10 @@ def _receipt(name: str, posed: Posed, typed: str) -> tuple[str, list[Card | Pros
     file = saved_progress.kept(f"answers-{opened[0]}.json")
     earlier, digest, owner = read_cached(file).get(name, [""] * 3)
     if earlier == typed and digest != posed.statement.digest:
-        cause = "The problem has changed since."
+        cause = "The problem has changed since, so work it again."
         if owner != posed.owner:
-            cause = f"They were those of `{owner}`. Putting that id back costs nothing."
-        advice = "Otherwise, work it again. If it comes out the same, there is nothing to do."
+            cause = f"They were those of `{owner}`. Put that id back, or work it again."
+        advice = "If it comes out the same, there is nothing to do."
         card = Card(f"! You typed {given} for other numbers", [cause, advice], ORANGE)
         return saved_progress.ANSWERED, [card]
     saved_progress.keep(file, **{name: [typed, posed.statement.digest, posed.owner]})

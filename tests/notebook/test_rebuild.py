@@ -197,8 +197,9 @@ def test_a_blank_answer_is_read_if_code_beside_it_may_be_the_answer(source, outp
     assert (text["why"] != "YOUR ANSWER HERE", added) == (is_read, [source])
 
 
-def test_a_blank_answer_is_read_if_text_was_added_anywhere():
+def test_a_blank_answer_is_read_if_text_was_added_further_down():
     note = nbformat.v4.new_markdown_cell("The question: it is so.")
     text, added = rebuilt([*copy.deepcopy(RELEASED.cells), note])
-    assert "elsewhere" in text["why"] and "it is so" in added[0]
+    assert "further down" in text["why"] and "it is so" in added[0]
     assert WRITTEN in rebuilt([*solved(), note])[0]["why"]
+    assert rebuilt([note, *copy.deepcopy(RELEASED.cells)])[0]["why"] == "YOUR ANSWER HERE"

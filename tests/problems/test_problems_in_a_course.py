@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import subprocess
 import sys
 import zipfile
 
@@ -362,23 +363,32 @@ def test_a_corrected_answer_reaches_numbers_that_are_then_drawn_otherwise(root, 
     edit(file := root / "source" / FIRST / "problems.py", WRONG_KEY, RIGHT_KEY)
     assert scores(root) == {student: 3}
     assert "new words" not in pgmgrade(root, "release")
+    with desk(student) as at:
+        at.type("student_id", student)
+        at.work()
+        at.type("share", "7")
+        at.hand_in(root, "wrong")
     edit(file, "tails.", "tails!")
     pgmgrade(root, "release")
-    assert scores(root) == {student: 3}
+    assert scores(root) == {student: 3, "wrong": 2}
 
 
 def test_numbers_that_a_correction_rules_out_go_to_a_person(root, desk):
-    student = moved_by(root, ("    odds =", "    draw.require(a % 9)\n    odds ="))
+    file, rule = root / "source" / FIRST / "problems.py", "    draw.require(a % 9)\n    odds ="
+    student = moved_by(root, ("    odds =", rule))
     with desk(student) as at:
         at.type("student_id", student)
         at.work()
         at.hand_in(root, "right")
         at.type("share", "7")
         at.hand_in(root, "unknown")
-    pgmgrade(root, "release")
-    found = grade(root)
-    assert found["right"].score == 3
-    assert found["unknown"].score is None and "can no longer be drawn" in found["unknown"].reason
+    assert scores(root) == {"right": 3, "unknown": 2}  # no key has changed yet
+    edit(file, RIGHT_KEY, "text, a / (a + b + 9),")
+    for _ in ("before the release", "after it", "after another"):
+        found = grade(root)
+        assert found["right"].score == 3 and found["unknown"].score is None
+        assert "can no longer be drawn" in found["unknown"].reason
+        pgmgrade(root, "release")
 
 
 @pytest.mark.parametrize("form", ["{} of them", "~{}", "Answer: {}", "{}. For X=7"])
@@ -422,3 +432,12 @@ def test_a_renamed_quiz_does_not_go_out_with_its_old_name_inside(root):
 def test_results_that_cannot_be_told_from_zero_stop_a_release(root):
     edit(root / "source" / FIRST / "chapter.py", "2 * x", "1e-12 * x")
     assert "Ask for its logarithm" in pgmgrade(root, "release", status=1)
+
+
+@pytest.mark.slow
+def test_a_failed_generate_leaves_the_chapter_released(root):
+    before = Course(root).release(FIRST).read_bytes()
+    edit(root / "source" / FIRST / "chapter.py", '"01_sums"', '"01_smus"')
+    command = [sys.executable, "-m", "nbgrader", "generate_assignment", FIRST, "--force"]
+    assert b"01_smus" in subprocess.run(command, cwd=root, capture_output=True, check=False).stderr
+    assert Course(root).release(FIRST).read_bytes() == before

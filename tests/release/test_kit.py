@@ -76,10 +76,13 @@ def test_one_command_gives_the_workbook_and_keeps_work_when_run_again(home):
     later = shutil.copytree(home / "kit", home / "kit (1)" / "kit")
     with (later / "pyproject.toml").open("a") as project:
         project.write("# a later edition\n")
+    (later / "built.txt").write_text("2999-01-01")
     (running,) = home.glob(".pgmlearn/*/environment/*/python" + ".exe" * (os.name == "nt"))
     with subprocess.Popen([running, "-c", "input()"], stdin=subprocess.PIPE):  # as JupyterLab is
         start(home, later)
     assert mine.read_text(encoding="utf-8") == work
+    start(home)  # the older kit again
+    assert "a later edition" in (running.parents[1] / "edition").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("module", ["pgmlearn.learn", "pgmgrade"])

@@ -1,6 +1,7 @@
 """Grading one submission. `pgmgrade grade` and the nbgrader hooks take these same steps."""
 
 import errno
+import html
 import json
 import re
 import sys
@@ -182,6 +183,6 @@ def _newer(submitted: NotebookNode) -> str:
 
 def _outputs(result: Result) -> list[NotebookNode]:
     """The report that formgrader shows, then the plain number that nbgrader takes as the score."""
-    report = {"text/html": result.html, "text/plain": result.text}
+    report = {"text/html": result.html + html.escape(result.doubt), "text/plain": result.text}
     score = {"text/plain": repr(float(result.points))}
     return [new_output("display_data", report), new_output("execute_result", score)]

@@ -1,18 +1,22 @@
 """The course's steps, in the form of the preprocessors and exporters that nbgrader runs."""
 
-from contextlib import ExitStack
+import shutil
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from nbconvert.exporters import NotebookExporter
 from nbformat import NotebookNode
 from nbformat.v4 import new_notebook
-from nbgrader.converters import NbGraderException
+from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.preprocessors import NbGraderPreprocessor
 
 from pgmgrade.chapter.slips import refuse_slips
 from pgmgrade.course.assignment import Assignment
+from pgmgrade.course.folder import Course
 from pgmgrade.grading.autograder import Autograder, choose_confinement
 from pgmgrade.grading.final import Grade
 from pgmgrade.hooks.access import course_of
@@ -36,6 +40,8 @@ class CourseExporter(NotebookExporter):
     def _run(self, convert: Any) -> None:
         try:
             with course_of(self.converter) as self.course, ExitStack() as self._open:
+                if isinstance(self.converter, GenerateAssignment):
+                    self._open.enter_context(_releases_kept(self.course))
                 convert()
                 for name in self._graders:
                     published_grades(self.course, name)
@@ -66,6 +72,21 @@ class CourseExporter(NotebookExporter):
         if Path(filename).is_relative_to(self.course.root / "submitted"):
             return self.from_notebook_node(new_notebook(), resources, **options)
         return super().from_filename(filename, resources, **options)
+
+
+@contextmanager
+def _releases_kept(course: Course) -> Iterator[None]:
+    """nbgrader deletes a release before it makes the next. If that fails, put the old one back."""
+    with TemporaryDirectory() as scratch:
+        files = {Path(scratch, name): course.release(name) for name in course.released}
+        for copy, file in files.items():
+            shutil.copytree(file.parent, copy)
+        try:
+            yield
+        finally:
+            for copy, file in files.items():
+                if not file.is_file():
+                    shutil.copytree(copy, file.parent, dirs_exist_ok=True)
 
 
 class ReleaseChapter(NbGraderPreprocessor):

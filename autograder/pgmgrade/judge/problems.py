@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from statistics import median
+from typing import NamedTuple
 
 from nbformat import NotebookNode
 
@@ -23,8 +23,17 @@ from pgmlearn.problems.cells import (
 from pgmlearn.problems.versions import Key, ProblemText, Unreadable, Version
 from pgmlearn.problems.writing import Problem
 
-Released = dict[str, tuple[int, Key]]
-"""What one version has been, the latest last: {a statement's digest: its options, and its key}."""
+
+class Issued(NamedTuple):
+    """What is kept of a statement that went out."""
+
+    options: int
+    key: Key
+    is_suspect: bool = False  # others' keys were corrected when this one could not be drawn again
+
+
+Released = dict[str, Issued]
+"""What one version has been, by its statements' digests, the latest last."""
 
 
 @dataclass(frozen=True)
@@ -77,7 +86,8 @@ def _mark(problem: Problem, typed: str, ticket: Ticket, numbers: Numbers) -> Res
     number = number_for(ticket.owner, problem.name)
     everyone = numbers.released.get(problem.name, [])
     editions = editions_of(problem, numbers, number)
-    version = editions.get(ticket.digest) or [*editions.values()][-1]
+    shown = ticket.digest if ticket.digest in editions else [*editions][-1]
+    version = editions[shown]
     text = version.statement.text
     result = replace(result, case_text=text, case_html=course_html(text), solution=version.worked)
     if not typed:
@@ -87,7 +97,7 @@ def _mark(problem: Problem, typed: str, ticket: Ticket, numbers: Numbers) -> Res
         result = replace(result, notes=[note])
     if version.is_mentioned_in(typed):
         result = replace(result, doubt=f"{problem.name} has the right answer among other words.")
-    elif not version.solution and everyone and len(editions) > median(map(len, everyone)):
+    elif not version.solution and everyone and _is_suspect(problem, numbers, number, shown):
         doubt = f"{problem.name} was corrected, and these numbers can no longer be drawn."
         result = replace(result, doubt=doubt)
     try:
@@ -109,8 +119,26 @@ def _mark(problem: Problem, typed: str, ticket: Ticket, numbers: Numbers) -> Res
     if mistake := version.mistake(value):
         named = replace(result, mistake=mistake.name, mistake_text=mistake.text)
         return replace(named, status=CheckStatus.MISTAKE)
-    fits = (any(key.accepts(value) for _, key in other.values()) for other in everyone)
+    fits = (any(issued.key.accepts(value) for issued in other.values()) for other in everyone)
     return replace(result, right_for=[other for other, fit in enumerate(fits) if fit])
+
+
+def _is_suspect(problem: Problem, numbers: Numbers, number: int, shown: str) -> bool:
+    """Of a statement that is no longer drawn. The correction may not have been released yet."""
+    released = numbers.released[problem.name][number]
+    if shown not in released:
+        return False
+    return released[shown].is_suspect or (shown == [*released][-1] and corrects(problem, numbers))
+
+
+def corrects(problem: Problem, numbers: Numbers) -> bool:
+    """Whether the problem now has another answer for a statement than was last released."""
+    for number, released in enumerate(numbers.released.get(problem.name, [])):
+        version = problem.version(numbers.seed, number)
+        issued = released.get(version.statement.digest)
+        if issued and not version.key.accepts(issued.key.answer):
+            return True
+    return False
 
 
 def editions_of(problem: Problem, numbers: Numbers, number: int) -> dict[str, Version]:
@@ -118,7 +146,7 @@ def editions_of(problem: Problem, numbers: Numbers, number: int) -> dict[str, Ve
     earlier = {
         digest: Version(ProblemText("This problem has been changed since.", options), key, (), "")
         for each in numbers.released.get(problem.name, [])[number:][:1]
-        for digest, (options, key) in each.items()
+        for digest, (options, key, _) in each.items()
     }
     present = problem.version(numbers.seed, number)
     now = {present.statement.digest: present}

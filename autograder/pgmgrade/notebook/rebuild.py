@@ -21,7 +21,7 @@ from pgmlearn.workbook.editions import NOTICE, TERMS
 
 ADDED = "added-"  # begins the id of each cell that the student added
 SEE_BESIDE = "[Left blank. The answer may be in the code cells next to this one.]"
-SEE_ELSEWHERE = "[Left blank. The answer may be in text that was added elsewhere.]"
+SEE_ELSEWHERE = "[Left blank. The answer may be in text that was added further down.]"
 DEFINITION = re.compile(r"^def[ \t]+(\w+)[ \t]*\(", re.MULTILINE)
 FENCE = re.compile(r"\A\s*```\w*\n(.*)\n```\s*\Z", re.DOTALL)
 
@@ -185,9 +185,10 @@ def _adopt_written_answers(slots: list[NotebookNode], pieces: list[_Piece]) -> l
         elif not piece.was_missing and any(_may_answer(pieces[i]) for i in around):
             piece.text = SEE_BESIDE
         else:
-            blank.append(piece)
-    for piece in blank if loose else ():
-        piece.text = SEE_ELSEWHERE
+            blank.append(position)
+    for position in blank:
+        if position < max(loose, default=0):  # text further up is a name or a note
+            pieces[position].text = SEE_ELSEWHERE
     return [piece for i, piece in enumerate(pieces) if i not in adopted]
 
 

@@ -1,6 +1,7 @@
 """The kit: a small project that students install, with the released chapters and no solutions."""
 
 import tempfile
+from datetime import UTC, datetime
 from importlib import metadata
 from pathlib import Path
 
@@ -44,6 +45,7 @@ def build_kit(course: Course, chapters: list[str]) -> None:
         write_text(staged / CHAPTERS / COURSE_ID, course.settings.id + kit.name.removeprefix("kit"))
         libraries = distributions(course.settings.limits.libraries)
         write_project(staged, [*kit_requirements().values(), *libraries])
+        write_text(staged / "built.txt", datetime.now(UTC).isoformat(timespec="microseconds"))
         write_zip(course.root / f"{kit.name}.zip", files_in(staged, f"{kit.name}/"))
         kit.mkdir(exist_ok=True)
         if (kit / "pgmlearn").exists():

@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 
 from pgmgrade.course.assignment import chapter_numbers
 from pgmgrade.course.folder import Course
-from pgmgrade.judge.problems import Numbers, editions_of
+from pgmgrade.judge.problems import Issued, Numbers, corrects, editions_of
 from pgmlearn.problems.cells import VERSIONS
 
 
@@ -23,13 +23,17 @@ def drawn_files(course: Course, name: str) -> dict[str, str]:
             "statements": [[v.statement.text, v.statement.options] for v in versions],
             "practice": [asdict(replace(version, confirm=None)) for version in solved],
         }
+        is_corrected = corrects(problem, numbers)
         released = keys.setdefault(problem.name, [{} for _ in versions])
         for number, (editions, version) in enumerate(zip(released, versions, strict=True)):
             if editions.keys() - {version.statement.digest}:
-                corrected = editions_of(problem, numbers, number).items()
-                editions |= {digest: (v.statement.options, v.key) for digest, v in corrected}
+                for digest, earlier in editions_of(problem, numbers, number).items():
+                    if earlier.solution:  # it can still be drawn
+                        editions[digest] = Issued(earlier.statement.options, earlier.key)
+                    elif is_corrected and digest == [*editions][-1]:
+                        editions[digest] = editions[digest]._replace(is_suspect=True)
             editions.pop(version.statement.digest, None)
-            editions[version.statement.digest] = version.statement.options, version.key
+            editions[version.statement.digest] = Issued(version.statement.options, version.key)
     return {
         f"stored/problems/{name}.json": json.dumps(public),
         course.keys(name).relative_to(course.root).as_posix(): json.dumps(keys),
@@ -44,7 +48,7 @@ def restated(before: Numbers, after: Numbers) -> Iterator[str]:
     for name, versions in before.released.items():
         pairs = zip(versions, after.released[name], strict=True)
         latest = (([*old.items()][-1], [*new.items()][-1]) for old, new in pairs)
-        reworded = [old[1] != new[1] for old, new in latest if old[0] != new[0]]
+        reworded = [old[1].key != new[1].key for old, new in latest if old[0] != new[0]]
         # A corrected answer alone has a few versions drawn again.
         if 2 * len(reworded) > len(versions) and any(reworded):
             yield (

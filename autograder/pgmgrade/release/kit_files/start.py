@@ -19,7 +19,11 @@ PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python
 def install() -> None:
     edition, installed = (KIT / "pyproject.toml").read_bytes(), ENVIRONMENT / "edition"
     works = installed.exists() and PYTHON.exists()
+    built, newest = (KIT / "built.txt").read_bytes(), ENVIRONMENT / "built.txt"
     if works and installed.read_bytes() == edition:
+        return
+    if works and newest.exists() and newest.read_bytes() > built:
+        print("You have installed a newer kit than this one, so that is used.", flush=True)
         return
     print(f"Installing the kit in {ENVIRONMENT}. The first time takes a few minutes.", flush=True)
     if not works:  # one that works is left as it is: JupyterLab may be running in it
@@ -27,6 +31,7 @@ def install() -> None:
     if subprocess.call([str(PYTHON), "-m", "pip", "install", "--quiet", str(KIT)]):
         sys.exit("The kit could not be installed: see pip's message above, then try again.")
     installed.write_bytes(edition)
+    newest.write_bytes(built)
 
 
 def main() -> int:
