@@ -441,3 +441,13 @@ def test_a_failed_generate_leaves_the_chapter_released(root):
     command = [sys.executable, "-m", "nbgrader", "generate_assignment", FIRST, "--force"]
     assert b"01_smus" in subprocess.run(command, cwd=root, capture_output=True, check=False).stderr
     assert Course(root).release(FIRST).read_bytes() == before
+
+
+def test_a_comment_under_the_student_s_id_reaches_the_student(root, desk):
+    work_as(desk, root, "ada")
+    grade(root)
+    with Course(root).gradebook() as gradebook:
+        gradebook.find_comment("student_id", FIRST, FIRST, "ada").manual_comment = "Tidy <b>work"
+        gradebook.db.commit()
+    pgmgrade(root, "report")
+    assert "Tidy &lt;b&gt;work" in Course(root).feedback("ada", FIRST).read_text(encoding="utf-8")

@@ -16,13 +16,14 @@ from pgmgrade.course.assignment import Assignment
 from pgmgrade.course.folder import Course
 from pgmgrade.course.register import Register, Student
 from pgmgrade.grading.copying import signs_of_copying
-from pgmgrade.grading.marks import Mark, read_marks
+from pgmgrade.grading.marks import Mark, read_comments, read_marks
 from pgmgrade.grading.records import GradeStatus, Record, read_record
 from pgmgrade.grading.staleness import why_stale
 from pgmgrade.judge.result import Result
 from pgmgrade.lms.people import words
 from pgmlearn.errors import PgmError
 from pgmlearn.files import file_digest
+from pgmlearn.problems.cells import STUDENT_ID
 
 TO_GRADE = (GradeStatus.UNGRADED, GradeStatus.STALE, GradeStatus.FAULT)
 UNFINISHED = (*TO_GRADE, GradeStatus.AWAITING, GradeStatus.IN_DOUBT)
@@ -49,6 +50,7 @@ class Grade:
     marks: Mapping[str, Mark] | None  # by grade_id, in the chapter's order
     late: Lateness
     remarks: tuple[str, ...]
+    comment: str = ""  # on the whole: formgrader's first box is the one under the student's id
     flags: tuple[str, ...] = ()  # signs of copying, for the instructor alone
 
     @property
@@ -95,7 +97,7 @@ def grades(
         tests = course.chapter(chapter).autograded
         points = {cell: most for cell, most in points.items() if cell in tests}
     with course.gradebook() as gradebook:
-        given = read_marks(gradebook, chapter)
+        given, said = read_marks(gradebook, chapter), read_comments(gradebook, chapter)
     strays, register = unplaced(course, chapter), Register.of(course)
     is_out, collected = _is_out(course, chapter), course.has_work(chapter)
 
@@ -127,7 +129,8 @@ def grades(
         remarks = (*map(_not_placed, waiting), *_on_versions(versions, status))
         remarks = tuple(remark for remark in remarks if remark != reason)
         most, who = round(math.fsum(points.values()), 6), register.students[student]
-        return Grade(who, chapter, status, reason, score, most, marks, late, remarks)
+        comment = said.get((student, STUDENT_ID)) or ""
+        return Grade(who, chapter, status, reason, score, most, marks, late, remarks, comment)
 
     found = [grade(student) for student in course.students()]
     signs = signs_of_copying([g.student for g in found], {g.student.id: g.results for g in found})

@@ -49,21 +49,28 @@ class Mark:
         return ((self.auto if self.manual is None else self.manual) or 0.0) + (self.extra or 0.0)
 
 
+def _rows(gradebook: api.Gradebook, chapter: str, relation: Any, table: Any, *columns: Any) -> Any:
+    query = gradebook.db.query(api.SubmittedAssignment.student_id, api.BaseCell.name, *columns)
+    query = query.select_from(api.SubmittedAssignment).join(api.Assignment)
+    query = query.join(api.SubmittedNotebook).join(relation).join(table.cell)
+    return query.filter(api.Assignment.name == chapter)
+
+
+def read_comments(gradebook: api.Gradebook, chapter: str) -> dict[tuple[str, str], str | None]:
+    """What markers wrote, by student and answer cell."""
+    relation, text = api.SubmittedNotebook.comments, api.Comment.manual_comment
+    said = _rows(gradebook, chapter, relation, api.Comment, text)
+    return {(student, cell): comment for student, cell, comment in said}
+
+
 def read_marks(gradebook: api.Gradebook, chapter: str) -> dict[str, dict[str, Mark]]:
     """The whole class's marks, by student and grade_id."""
-
-    def rows(relation: Any, table: Any, *columns: Any) -> Any:
-        query = gradebook.db.query(api.SubmittedAssignment.student_id, api.BaseCell.name, *columns)
-        query = query.select_from(api.SubmittedAssignment).join(api.Assignment)
-        query = query.join(api.SubmittedNotebook).join(relation).join(table.cell)
-        return query.filter(api.Assignment.name == chapter)
-
-    said = rows(api.SubmittedNotebook.comments, api.Comment, api.Comment.manual_comment)
-    comments = {(student, cell): text for student, cell, text in said}
+    comments = read_comments(gradebook, chapter)
     fields = ("max_score", "auto_score", "manual_score", "extra_credit", "needs_manual_grade")
     columns = [getattr(api.Grade, name) for name in fields]
     marks: dict[str, dict[str, Mark]] = defaultdict(dict)
-    for student, cell, *values in rows(api.SubmittedNotebook.grades, api.Grade, *columns):
+    rows = _rows(gradebook, chapter, api.SubmittedNotebook.grades, api.Grade, *columns)
+    for student, cell, *values in rows:
         comment = comments.get((student, cell), comments.get((student, cell.removeprefix("test_"))))
         marks[student][cell] = replace(Mark(*values), comment=comment or "")
     return marks

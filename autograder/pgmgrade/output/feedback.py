@@ -91,7 +91,7 @@ def _write_page(course: Course, grade: Grade) -> None:
         return path.unlink(missing_ok=True)
     shown = [grade.status, grade.reason, grade.marks, grade.late, course.settings.timezone]
     solved = shows_solutions(course, grade.chapter)
-    stamp = f"<!-- {digest([*shown, solved, file_digest(graded)])} -->\n"
+    stamp = f"<!-- {digest([*shown, grade.comment, solved, file_digest(graded)])} -->\n"
     if not (path.is_file() and path.read_bytes().endswith(stamp.encode())):
         path.parent.mkdir(parents=True, exist_ok=True)
         write_text(path, page(course, grade) + stamp)
