@@ -218,6 +218,14 @@ def test_numbers_tell_a_total_from_a_case_of_that_name(tmp_path):
         pgm.read_measurements(path, ["x"])
 
 
+@pytest.mark.parametrize("second", ["-2.5", "-2.500"])
+def test_a_total_of_negative_numbers_to_three_places_is_no_case(tmp_path, second):
+    (path := tmp_path / "t.csv").write_text(
+        f"name,x\nAda,-1.234\nBo,{second}\nCy,5.111\nTotal,1.377\nKurtosis,0.123\n"
+    )
+    assert pgm.read_measurements(path, ["x"]).column("x").tolist() == [-1.234, -2.5, 5.111]
+
+
 def test_a_mark_for_a_gap_is_found_in_single_precision():
     frame = pd.DataFrame({"x": [1.5, -99.9, 2.5]}, dtype="float32")
     with pytest.raises(pgm.PgmError, match="row 1, column x: a value is missing"):

@@ -83,6 +83,13 @@ class NumberColumn:
         filled = [bool(self._readings[x]) for x in self.cells if x in self._readings]
         return 2 * sum(filled) > len(filled)
 
+    def guesses(self) -> Table:
+        """The numbers, with nothing refused: NaN for any other cell, and 1,234 as a decimal."""
+        if self._plain is not None:
+            return self._plain
+        numbers = {x: min(r.values(), key=abs) for x, r in self._readings.items() if r}
+        return np.array([numbers.get(cell, nan) for cell in self.cells])
+
     def values(self, marks_elsewhere: Collection[str], refusal: Refusal) -> Table:
         """The numbers, with NaN for a gap. A cell such as 1,234 follows its neighbours."""
         if self._plain is not None:

@@ -10,7 +10,7 @@ import numpy as np
 
 from pgmlearn.formats.labels import folded, tidy
 from pgmlearn.formats.tables.layout import MOST_SUMMARY_ROWS, Block, Cases
-from pgmlearn.formats.tables.numbers import readings
+from pgmlearn.formats.tables.numbers import NumberColumn
 from pgmlearn.model.network import Table
 from pgmlearn.wording import listed
 
@@ -86,18 +86,15 @@ def _summaries(labels: Sequence[str]) -> list[str]:
 def _sums_up(columns: Iterable[str | Table], labels: Sequence[str], row: int) -> bool:
     """Whether this one of the last rows has, in most columns, the sum or mean that it claims."""
 
-    def numbers(column: str | Table) -> Table:
-        if not isinstance(column, str):
-            return column
-        return np.array([min(readings(x).values(), default=np.nan) for x in column.split("\0")])
-
     def fits(column: Table) -> bool:
         cases, shown = column[: -len(labels)], column[row - len(labels)]
         if re.search("(?i)total|sum", labels[row]):
             return bool(np.isclose(shown, np.nansum(cases), ROUNDING))
         return bool(abs(shown - np.nanmean(cases)) <= NEAR_THE_MEAN * np.nanstd(cases))
 
-    filled = (x for x in map(numbers, columns) if not np.isnan(x[[0, row - len(labels)]]).any())
+    read = (NumberColumn(column, ()) for column in columns)
+    numbers = (column.guesses() for column in read if column.is_numeric())
+    filled = (x for x in numbers if not np.isnan(x[[0, row - len(labels)]]).any())
     found = list(map(fits, islice(filled, COLUMNS_TRIED)))
     return 2 * sum(found) > len(found)
 
