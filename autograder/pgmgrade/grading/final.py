@@ -97,7 +97,8 @@ def grades(
         tests = course.chapter(chapter).autograded
         points = {cell: most for cell, most in points.items() if cell in tests}
     with course.gradebook() as gradebook:
-        given, said = read_marks(gradebook, chapter), read_comments(gradebook, chapter)
+        said = read_comments(gradebook, chapter)
+        given = read_marks(gradebook, chapter, said)
     strays, register = unplaced(course, chapter), Register.of(course)
     is_out, collected = _is_out(course, chapter), course.has_work(chapter)
 

@@ -63,9 +63,10 @@ def read_comments(gradebook: api.Gradebook, chapter: str) -> dict[tuple[str, str
     return {(student, cell): comment for student, cell, comment in said}
 
 
-def read_marks(gradebook: api.Gradebook, chapter: str) -> dict[str, dict[str, Mark]]:
-    """The whole class's marks, by student and grade_id."""
-    comments = read_comments(gradebook, chapter)
+def read_marks(
+    gradebook: api.Gradebook, chapter: str, comments: Mapping[tuple[str, str], str | None]
+) -> dict[str, dict[str, Mark]]:
+    """The whole class's marks, by student and grade_id, each with its own of the `comments`."""
     fields = ("max_score", "auto_score", "manual_score", "extra_credit", "needs_manual_grade")
     columns = [getattr(api.Grade, name) for name in fields]
     marks: dict[str, dict[str, Mark]] = defaultdict(dict)

@@ -1,6 +1,6 @@
 """Marking a notebook's problems, on the numbers that it showed. No code of the student's runs."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -125,16 +125,17 @@ def _mark(problem: Problem, typed: str, ticket: Ticket, numbers: Numbers) -> Res
 
 def _is_suspect(problem: Problem, numbers: Numbers, number: int, shown: str) -> bool:
     """Of a statement that is no longer drawn. The correction may not have been released yet."""
-    released = numbers.released[problem.name][number]
+    everyone = numbers.released[problem.name]
+    released = everyone[number]
     if shown not in released:
         return False
-    return released[shown].is_suspect or (shown == [*released][-1] and corrects(problem, numbers))
+    versions = (problem.version(numbers.seed, each) for each in range(len(everyone)))
+    return released[shown].is_suspect or (shown == [*released][-1] and corrects(versions, everyone))
 
 
-def corrects(problem: Problem, numbers: Numbers) -> bool:
-    """Whether the problem now has another answer for a statement than was last released."""
-    for number, released in enumerate(numbers.released.get(problem.name, [])):
-        version = problem.version(numbers.seed, number)
+def corrects(versions: Iterable[Version], everyone: Iterable[Released]) -> bool:
+    """Whether a problem now has another answer for a statement than was last released."""
+    for version, released in zip(versions, everyone, strict=True):
         issued = released.get(version.statement.digest)
         if issued and not version.key.accepts(issued.key.answer):
             return True

@@ -11,7 +11,7 @@ from sqlalchemy import text
 
 from pgmgrade.course.folder import Course
 from pgmgrade.course.json_files import write_json
-from pgmgrade.grading.marks import Mark, read_marks
+from pgmgrade.grading.marks import Mark, read_comments, read_marks
 from pgmgrade.grading.records import read_record
 from pgmgrade.marking.ledger import Entry, Held, MarkingTicket, folder, read_ledger, write_ledger
 from pgmgrade.output.feedback import published_grades
@@ -68,7 +68,7 @@ def _take(course: Course, file: MarksFile) -> tuple[int, list[str]]:
     ledger = read_ledger(course, chapter)
     with course.gradebook() as gradebook:
         gradebook.db.execute(text("BEGIN IMMEDIATE"))  # formgrader waits until we have written
-        marks = read_marks(gradebook, chapter)
+        marks = read_marks(gradebook, chapter, read_comments(gradebook, chapter))
         for name, entry in file.marks.items():
             ticket = ledger.tickets[name]
             mark = marks[ticket.student].get(ticket.question)

@@ -23,8 +23,8 @@ def drawn_files(course: Course, name: str) -> dict[str, str]:
             "statements": [[v.statement.text, v.statement.options] for v in versions],
             "practice": [asdict(replace(version, confirm=None)) for version in solved],
         }
-        is_corrected = corrects(problem, numbers)
         released = keys.setdefault(problem.name, [{} for _ in versions])
+        is_corrected = corrects(versions, released)
         for number, (editions, version) in enumerate(zip(released, versions, strict=True)):
             if editions.keys() - {version.statement.digest}:
                 for digest, earlier in editions_of(problem, numbers, number).items():
